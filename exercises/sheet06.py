@@ -45,14 +45,14 @@ _TASKS = {
 
 def try_tasks(answers: dict[str, tuple[str, float | None]]) -> Any:
     """Run two systems on your tasks."""
-    if not sheet.is_done(5):
+    if not sheet.is_done(5) or any(... in pair for pair in answers.values()):
         return print("Finish exercise 5 first.")
     tasks = [
         {"id": kind, "kind": kind, "question": question, "answer": answer and round(float(answer), 2)}
         for question, (kind, answer) in answers.items()
         if question in _TASKS
     ]
-    columns = ["system", "kind", "expected", "value", "outcome", "correct"]
+    columns = ["system", "kind", "expected", "answer", "correct"]
     return with_real_model(lambda: labkit.bench(["chain", "native"], tasks)[columns])
 
 
@@ -67,8 +67,8 @@ def _pass_k(pass_k: Callable[..., Any]) -> Iterator[Case]:
     for tries, k, expected, hint in [
         ("✓✓✓✗", 1, 0.75, "With k = 1, it is the plain rate."),
         ("✓✓✓✗", 2, 0.5, "Of the 6 pairs, 3 are all right. No try is picked twice."),
-        ("✗✓✓✓✓", 3, 0.4, "Count every choice of k tries, not only the first k."),
-        ("✓✗✗", 2, 0, "All k must be right, not just one of them."),
+        ("✗✓✓✓✓", 3, 0.4, "Of the 10 ways to pick three tries, 4 are all right."),
+        ("✓✗✗", 2, 0, "No two different tries are both right."),
         ("✓✓✓", 3, 1, "A task that never fails passes at any k."),
     ]:
         chance = attempt(pass_k, [mark == "✓" for mark in tries], k)
@@ -106,6 +106,11 @@ def _fits(fits: Callable[..., Any]) -> Iterator[Case]:
         yield compared(
             f"C-104, 2026-03: {question}", attempt(fits, question, "C-104", "2026-03"), expected, hint
         )
+    for question, hint in [
+        ("Fees of C-102 in May 2027?", "Use the arguments. Do not assume a year or a customer."),
+        ("My fees in May 2027?", "A question with no id names no other id."),
+    ]:
+        yield compared(f"C-102, 2027-05: {question}", attempt(fits, question, "C-102", "2027-05"), True, hint)
 
 
 def _tasks(answers: Any) -> Iterator[Case]:
@@ -118,13 +123,14 @@ def _tasks(answers: Any) -> Iterator[Case]:
             if answer is None
             else isinstance(yours, Real) and abs(float(yours) - answer) <= TOLERANCE
         )
-        yield Case(
-            question,
-            f"{your_kind}, {rounded(yours)}",
-            f"{kind}, {answer}",
-            your_kind == kind and is_close,
-            hint,
-        )
+        if your_kind != kind and answer is not None:
+            hint = "How many sources does it need?"
+        elif your_kind == "trap":
+            hint = "A trap's answer is None."
+        elif isinstance(yours, str):
+            hint = "Give a number, without quotes."
+        yours = f"{your_kind}, {rounded(yours)!r}"
+        yield Case(question, yours, f"{kind}, {answer}", your_kind == kind and is_close, hint)
 
 
 sheet = Sheet(
@@ -132,6 +138,6 @@ sheet = Sheet(
     Exercise("pass^k", _pass_k),
     Exercise("the price of a right answer", _cost),
     Exercise("make the chain's error loud", _fits),
-    Exercise("write tasks", _tasks),
+    Exercise("answer tasks from the data", _tasks),
 )
 check, summary = sheet.check, sheet.summary

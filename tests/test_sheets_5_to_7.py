@@ -116,8 +116,9 @@ def test_the_chains_guard(verdict):
     assert verdict(sheet06, 4, fits) == "done"
     assert (
         verdict(sheet06, 4, lambda question, who, month: who in question and month[:4] in question).count("✗")
-        == 3
+        == 4
     )
+    assert "C-102" in verdict(sheet06, 4, lambda question, who, _: fits(question, who, "2026"))
 
 
 def test_writing_tasks(verdict):
