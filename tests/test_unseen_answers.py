@@ -1,0 +1,167 @@
+"""Checks the two held-out task files against their banks' data. It shares no code with labkit.
+
+This file gives the answers away: do not read it if your system will be scored on those tasks.
+"""
+
+import json
+import re
+from collections import Counter
+
+import pandas as pd
+import pytest
+from bank_answers import (
+    ABROAD,
+    ABROAD_FEE,
+    ATM,
+    ATM_FEE,
+    ATM_LIMIT,
+    BANK,
+    BUY,
+    CASHBACK,
+    INTEREST,
+    LEDGER,
+    NEW_CARD,
+    PAY_IN,
+    SEND,
+    SEND_FEE,
+    all_fees,
+    amounts,
+    count,
+    rule,
+    total,
+)
+
+OTHER_BANK = BANK.parent / "other_bank"
+OTHER_LEDGER = pd.read_csv(OTHER_BANK / "transactions.csv", encoding="utf-8")
+OTHER_POLICIES = "\n".join(path.read_text("utf-8") for path in sorted(OTHER_BANK.glob("policies/*.md")))
+
+
+def on_day(customer, date, kind):
+    return LEDGER[(LEDGER.customer == customer) & (LEDGER.date == date) & (LEDGER.kind == kind)].amount.sum()
+
+
+def term(words_before):
+    [(figure, percent)] = re.findall(rf"{words_before} \$?(\d+(?:\.\d+)?)(%?)", OTHER_POLICIES)
+    return float(figure) / (100 if percent else 1)
+
+
+def other(customer, month, kind, description=""):
+    rows = OTHER_LEDGER[(OTHER_LEDGER.customer == f"KB-{customer}") & (OTHER_LEDGER.kind == kind)]
+    return rows[
+        rows.date.str.startswith(f"2024-{month:02}") & rows.description.str.contains(description)
+    ].amount
+
+
+SEND_FLAT, CASH_RATE, SURCHARGE = term("priced at"), term("we add"), term("attracts a")
+REWARD, CASH_CAP = term("thank-you,"), term("no more than")
+
+
+def other_fees(*when):
+    return (
+        len(other(*when, SEND)) * SEND_FLAT
+        + other(*when, ATM).sum() * CASH_RATE
+        + other(*when, ABROAD).sum() * SURCHARGE
+    )
+
+
+UNSEEN = {
+    "unseen-01": total(108, 1, BUY),
+    "unseen-02": count(101, 2, ATM),
+    "unseen-03": total(105, 2, PAY_IN, "Salary"),
+    "unseen-04": amounts(107, 2, SEND).max(),
+    "unseen-05": total(102, 1, ABROAD),
+    "unseen-06": total(106, 2, ATM),
+    "unseen-07": total(104, 3, BUY, "Cinema"),
+    "unseen-08": count(103, 1),
+    "unseen-09": total(108, 1, SEND, "Tuition"),
+    "unseen-10": total(101, None, PAY_IN),
+    "unseen-11": amounts(104, 3, ATM).min(),
+    "unseen-12": count(105, 3, ABROAD),
+    "unseen-13": NEW_CARD,
+    "unseen-14": CASHBACK * 100,
+    "unseen-15": rule("customer has"),
+    "unseen-16": SEND_FEE * 100,
+    "unseen-17": rule("minimum deposit of"),
+    "unseen-18": ATM_LIMIT,
+    "unseen-19": 48216 - 19877,
+    "unseen-20": 1534.5 / 6,
+    "unseen-21": count(104, 3, ATM) * ATM_FEE,
+    "unseen-22": total(102, 2, SEND) * SEND_FEE,
+    "unseen-23": total(104, 2, ABROAD) * ABROAD_FEE,
+    "unseen-24": total(107, 1, BUY) * CASHBACK,
+    "unseen-25": all_fees(105, 3),
+    "unseen-26": all_fees(101, 2),
+    "unseen-27": total(106, 1, SEND, "Rent") * (1 + SEND_FEE),
+    "unseen-28": total(103, 3, ABROAD, "Tokyo") * ABROAD_FEE,
+    "unseen-29": count(108, None, ATM) * ATM_FEE,
+    "unseen-30": total(105, 1, BUY) * (1 - CASHBACK),
+    "unseen-31": ATM_LIMIT - on_day("C-102", "2026-03-08", ATM),
+    "unseen-32": total(106, 3, PAY_IN) * INTEREST * 2,
+    "unseen-33": 2150 * SEND_FEE,
+    "unseen-34": 740 * (1 + ABROAD_FEE),
+    "unseen-35": 3500 * (1 + INTEREST * 5),
+    "unseen-36": 4 * ATM_FEE + 500 * SEND_FEE,
+    "unseen-37": 1280 * CASHBACK,
+    "unseen-38": total(104, 2, PAY_IN) - total(104, 1, PAY_IN),
+    "unseen-39": total(106, 3, ATM) + total(108, 3, ATM),
+    "unseen-40": total(101, 2, BUY) - total(103, 2, BUY),
+}
+OTHER = {
+    "other-01": other(2078, 10, BUY).sum(),
+    "other-02": len(other(2057, 11, SEND)),
+    "other-03": other(2041, 9, PAY_IN).sum(),
+    "other-04": other(2094, 11, ABROAD).max(),
+    "other-05": other(2063, 11, BUY, "Florist").sum(),
+    "other-06": term("issue another for"),
+    "other-07": CASH_CAP,
+    "other-08": term("payments of up to"),
+    "other-09": term("no later than"),
+    "other-10": 3816 * 47,
+    "other-11": other(2057, 10, ATM).sum() * CASH_RATE,
+    "other-12": len(other(2063, 9, SEND)) * SEND_FLAT,
+    "other-13": other(2041, 9, ABROAD).sum() * SURCHARGE,
+    "other-14": other(2094, 10, BUY).sum() * REWARD,
+    "other-15": other_fees(2041, 9),
+    "other-16": CASH_CAP - other(2078, 10, ATM).item(),
+    "other-17": 6500 * term("grows by") * 4,
+    "other-18": 3 * term("we bill") + SEND_FLAT,
+    "other-19": 350 * CASH_RATE,
+    "other-20": other(2063, 10, PAY_IN).sum() - other(2063, 9, PAY_IN).sum(),
+}
+SUITES = {
+    "unseen": (BANK / "tasks.unseen.jsonl", UNSEEN, {"simple": 20, "compound": 20, "trap": 10}),
+    "other": (OTHER_BANK / "tasks.jsonl", OTHER, {"simple": 10, "compound": 10, "trap": 5}),
+}
+
+
+def read(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("name", SUITES)
+def test_answers_follow_from_the_data(name):
+    path, computed, _ = SUITES[name]
+    stated = {task["id"]: task["answer"] for task in read(path) if task["kind"] != "trap"}
+    assert sorted(stated) == sorted(computed)
+    wrong = [key for key in stated if not abs(stated[key] - computed[key]) <= 0.01]
+    assert not wrong
+
+
+@pytest.mark.parametrize("name", SUITES)
+def test_ids_kinds_and_traps(name):
+    path, _, kinds = SUITES[name]
+    tasks = read(path)
+    assert [task["id"] for task in tasks] == [f"{name}-{n:02}" for n in range(1, len(tasks) + 1)]
+    assert Counter(task["kind"] for task in tasks) == kinds
+    for task in tasks:
+        assert (task["kind"] == "trap") == (task["answer"] is None) == (not task["tools"])
+
+
+def test_no_question_is_repeated():
+    paths = [BANK / f"tasks{part}.jsonl" for part in ("", ".example", ".practice")]
+    seen = {task["question"].lower() for path in paths for task in read(path)}
+    for path, _, _ in SUITES.values():
+        for task in read(path):
+            repeated = task["question"].lower() in seen
+            assert not repeated, task["id"]
+            seen.add(task["question"].lower())
