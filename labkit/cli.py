@@ -12,7 +12,7 @@ import typer
 from typer import Argument, Option
 
 from labkit.errors import LabkitError
-from labkit.systems import MAX_QUESTION_CHARACTERS, NAMES
+from labkit.systems import BENCHED, MAX_QUESTION_CHARACTERS, NAMES
 
 Bank = Annotated[Path | None, Option(exists=True, file_okay=False, help="The folder of another bank.")]
 
@@ -116,7 +116,7 @@ def bench(
     tasks: Annotated[
         Path | None, Option(metavar="FILE", help="Tasks as JSON Lines. Default: the course's 50.")
     ] = None,
-    systems: Annotated[str, Option(metavar="A,B", help="The systems to run.")] = ",".join(NAMES),
+    systems: Annotated[str, Option(metavar="A,B", help="The systems to run.")] = ",".join(BENCHED),
     data: Bank = None,
     models: Annotated[str, Option(metavar="A,B", help="Default: LABKIT_MODEL, or granite3.3:2b.")] = "",
     repeats: Annotated[int, Option(min=1, help="Tries at each task, each with its own seed.")] = 1,

@@ -13,3 +13,7 @@ class ModelError(LabkitError):
     def __init__(self, message: str, status: int = 503) -> None:
         super().__init__(message)
         self.status = status
+
+
+class LimitReached(LabkitError):
+    """A circuit breaker ended the run. In a trace, the outcome is `stopped`."""

@@ -13,7 +13,7 @@ from labkit.commands import notebooks
 from labkit.experiments.descriptions import agent_choice, load_questions, load_variants, offer, probe_shares
 from labkit.model.player import the_player
 from labkit.paths import SHIPPED_COURSE
-from labkit.systems import NAMES
+from labkit.systems import BENCHED
 from labkit.views.lab import DescriptionLab
 
 BASELINE = "when and when not"
@@ -42,11 +42,11 @@ def replays() -> None:
 def bench_replay() -> None:
     """The larger suite is ten copies of the shipped one, under new ids."""
     suite = labkit.load_tasks()
-    labkit.bench(NAMES, suite[:3])  # Imports, and the index of the recordings.
-    once = {name: seconds(labkit.bench, name, suite) for name in NAMES}
+    labkit.bench(BENCHED, suite[:3])  # Imports, and the index of the recordings.
+    once = {name: seconds(labkit.bench, name, suite) for name in BENCHED}
     print("Bench, replayed runs a second:", {name: round(len(suite) / took) for name, took in once.items()})
     larger = [task.model_copy(update={"id": f"{task.id}-{copy}"}) for copy in range(10) for task in suite]
-    ratio = seconds(labkit.bench, NAMES, larger) / seconds(labkit.bench, NAMES, suite)
+    ratio = seconds(labkit.bench, BENCHED, larger) / seconds(labkit.bench, BENCHED, suite)
     print(f"Ten times the suite takes {ratio:.1f} times as long")
 
 

@@ -21,7 +21,7 @@ from labkit.model.capture import capture
 from labkit.model.catalog import installed_name, library_name
 from labkit.model.chat import chat_model
 from labkit.model.player import the_player
-from labkit.systems import NAMES
+from labkit.systems import BENCHED, NAMES
 from labkit.tools import all_tools
 from labkit.trace import Trace
 
@@ -33,7 +33,7 @@ System = str | Runnable[Any, Any] | Callable[..., Any]
 
 
 def bench(
-    systems: System | Sequence[System] | Mapping[str, System] = NAMES,
+    systems: System | Sequence[System] | Mapping[str, System] = BENCHED,
     tasks: Tasks = None,
     *,
     models: str | Sequence[str] = (),

@@ -17,13 +17,14 @@ from langgraph.errors import GraphRecursionError
 from ollama import ResponseError
 
 from labkit.answers import read_answer
-from labkit.errors import ModelError
+from labkit.errors import LimitReached, ModelError
 from labkit.model.player import the_player
 from labkit.model.recordings import as_text
 from labkit.model.server import REPEATING
 from labkit.trace import Problem, Span, Trace
 
 CORRECTION_EVENT = "labkit_correction"
+WARNING_EVENT = "labkit_warning"
 
 # At a limit, LangChain's agents return one of these sentences as if it were the answer.
 _LIMIT_SENTENCE = re.compile(
@@ -54,6 +55,8 @@ def capture(system: Runnable[Any, Any] | Callable[[Any], Any], question: Any) ->
         result = runnable.invoke(question, {"callbacks": [listener]})
     except GraphRecursionError:
         return listener.stopped("The graph reached its recursion limit.")
+    except LimitReached as error:
+        return listener.stopped(str(error))
     except ResponseError as error:
         trace = listener.failed(error.error)
         # The request itself was at fault, as with too long a prompt. In mid-reply, an error has no status.
@@ -218,6 +221,8 @@ class _Listener(BaseCallbackHandler):
     def on_custom_event(self, name: str, data: Any, **kwargs: Any) -> None:
         if name == CORRECTION_EVENT:
             self._add(Span(kind="correction", **data))
+        elif name == WARNING_EVENT:
+            self._add(Span(kind="limit", name="warning", **data))
 
     def _note_tool_error(self, message: ToolMessage) -> None:
         """`create_agent` words an error itself, and answers an unknown tool without running any."""

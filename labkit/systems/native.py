@@ -11,6 +11,7 @@ from labkit.model.capture import capture
 from labkit.model.chat import chat_model
 from labkit.systems.react import MAX_TURNS
 from labkit.tools import all_tools
+from labkit.tools.narrow import narrow_tools
 from labkit.trace import Trace
 
 
@@ -29,3 +30,8 @@ def native(
     )
     # Several calls in one reply run in turn, so that a trace lists them in the same order every time.
     return capture(agent.with_config(max_concurrency=1), {"messages": [("user", question)]})
+
+
+def narrow(question: str, tools: Sequence[BaseTool] | None = None, llm: BaseChatModel | None = None) -> Trace:
+    """The same stock agent with the tools of `bounded`, to tell what they buy from what the graph buys."""
+    return native(question, narrow_tools(tools), llm)

@@ -1,17 +1,14 @@
 """The course's four tools, as ordinary LangChain tools. Each also takes its input as one string."""
 
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
 from langchain_core.tools import BaseTool, StructuredTool
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, Field
 
-from labkit import paths
 from labkit.tools.arithmetic import calculate
-from labkit.tools.documents import Documents
-from labkit.tools.transactions import Transactions
+from labkit.tools.bank import Bank, BankTool, OptionalText
 from labkit.tools.web import search_bundled_facts, search_real_web
 
 # Every recording depends on these words.
@@ -33,51 +30,43 @@ def relabel(tool: BaseTool, *, name: str | None = None, description: str | None 
     return tool.model_copy(update={field: text for field, text in changes.items() if text is not None})
 
 
-# Models write null for an argument that they leave out. In the schema it stays a plain string.
-_Optional = Annotated[str, BeforeValidator(lambda value: "" if value is None else str(value))]
-
-
 class _TransactionsRequest(BaseModel):
     customer: str = Field(description="The customer's id.")
-    month: _Optional = Field("", description="YYYY-MM. Leave out for all months.")
-    kind: _Optional = Field(
+    month: OptionalText = Field("", description="YYYY-MM. Leave out for all months.")
+    kind: OptionalText = Field(
         "", description="purchase, foreign_purchase, atm_withdrawal, transfer or deposit. Leave out for all."
     )
 
 
-def _tool(name: str, function: Callable[..., str], schema: type[BaseModel] | None = None) -> BaseTool:
-    return StructuredTool.from_function(
-        function, name=name, description=DESCRIPTIONS[name], args_schema=schema
-    )
+def _tool(name: str, function: Callable[..., str]) -> BaseTool:
+    return StructuredTool.from_function(function, name=name, description=DESCRIPTIONS[name])
 
 
-def _bank_tools(folder: Callable[[], Path]) -> list[BaseTool]:
-    transactions = cache(lambda: Transactions(folder() / "transactions.csv"))
-    documents = cache(lambda: Documents(folder() / "policies"))
-
+def _bank_tools(bank: Bank) -> list[BaseTool]:
     def get_transactions(customer: str, month: str = "", kind: str = "") -> str:
-        return transactions().get(customer, month, kind)
+        return bank.transactions.get(customer, month, kind)
 
     def search_documents(query: str) -> str:
-        return documents().search(query)
+        return bank.documents.search(query)
 
+    schemas: dict[Callable[..., str], Any] = {get_transactions: _TransactionsRequest, search_documents: None}
     return [
-        _tool("get_transactions", get_transactions, _TransactionsRequest),
-        _tool("search_documents", search_documents),
+        BankTool.from_function(function, description=DESCRIPTIONS[function.__name__], args_schema=schema, bank=bank)
+        for function, schema in schemas.items()
     ]
 
 
 calculator = _tool("calculator", calculate)
 web_search = _tool("web_search", search_bundled_facts)
 live_web_search = _tool("web_search", search_real_web)
-get_transactions, search_documents = _bank_tools(lambda: paths.data_dir() / "bank")
+get_transactions, search_documents = _bank_tools(Bank())
 
 
 def all_tools(data: str | Path | None = None, *, web: bool = False) -> list[BaseTool]:
     """All four tools. `data` is the folder of another bank, and `web` turns on the real web."""
     bank = [get_transactions, search_documents]
     if data is not None:
-        bank = _bank_tools(lambda: Path(data))
+        bank = _bank_tools(Bank(Path(data)))
         for tool in bank:
             tool.invoke("")  # Load the files now, so that a bad one is reported before any model call.
     return [calculator, live_web_search if web else web_search, *bank]

@@ -8,6 +8,7 @@ from labkit.tools.files import read_text
 from labkit.tools.ranking import Index
 
 MAX_PASSAGES = 4
+MAX_READ_WHOLE = 3000  # Characters, or about 750 tokens.
 
 
 class Documents:
@@ -18,6 +19,8 @@ class Documents:
         if not self._passages:
             raise LabkitError(f"{folder} holds no policies. Put Markdown files (*.md) there.")
         self._index = Index(self._passages)
+        whole = "\n".join(text for _, text in self._passages)
+        self.whole = whole if len(whole) <= MAX_READ_WHOLE else None
 
     def search(self, query: str) -> str:
         found = [self._passages[position] for position in self._index.search(query, MAX_PASSAGES)]

@@ -6,14 +6,14 @@ from datetime import date
 from typing import NamedTuple
 
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {
+MONTH_NUMBERS = {
     spelling: number for number, name in enumerate(_MONTHS.split(), 1) for spelling in (name, name[:3])
 } | {"sept": 9}
 _YEAR = r"(?:19|20)\d\d"
 _PERIOD = re.compile(
     rf"\b(?:(?P<iso_year>{_YEAR})[-/](?P<iso_month>\d\d?)(?:[-/](?P<day>\d\d?))?"
     rf"|(?P<month>\d\d?)[-/](?P<month_year>{_YEAR})"
-    rf"|(?P<name>{'|'.join(_MONTH_NUMBERS)})|q(?P<quarter>[1-4])|(?P<year>{_YEAR}))\b"
+    rf"|(?P<name>{'|'.join(MONTH_NUMBERS)})|q(?P<quarter>[1-4])|(?P<year>{_YEAR}))\b"
 )
 _RANGE = re.compile(r"\b(to|through|until|between|end_date)\b|\.\.|\s[-–]\s|[a-z][-–][a-z]")
 
@@ -57,7 +57,7 @@ def _period(match: re.Match[str], year: int) -> Period:
         return Period(
             date(year, last_month - 2, 1), _last_day(year, last_month), f"{year} Q{match['quarter']}"
         )
-    month = int(match["iso_month"] or match["month"] or _MONTH_NUMBERS[match["name"]])
+    month = int(match["iso_month"] or match["month"] or MONTH_NUMBERS[match["name"]])
     if match["day"]:
         day = date(year, month, int(match["day"]))
         return Period(day, day, day.isoformat())

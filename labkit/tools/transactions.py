@@ -9,45 +9,48 @@ from labkit.tools.periods import read_periods
 
 MAX_ROWS = 60  # About 1,500 tokens. More is refused, since a cut list would give a wrong total.
 MAX_REQUEST_CHARACTERS = 1000
-_NO_FILTER = ("", "all", "any", "none", "null", "*")
+NO_FILTER = ("", "all", "any", "none", "null", "*")
 
 
 class Transactions:
     def __init__(self, path: Path) -> None:
-        rows = load_transactions(path)
-        self._by_customer: dict[str, list[Transaction]] = defaultdict(list)
+        self.rows = rows = load_transactions(path)
+        self.by_customer: dict[str, list[Transaction]] = defaultdict(list)
         for row in rows:
-            self._by_customer[row.customer].append(row)
-        self._spellings = {_squeezed(customer): customer for customer in self._by_customer}
+            self.by_customer[row.customer].append(row)
+        self._spellings = {_squeezed(customer): customer for customer in self.by_customer}
         self.kinds = sorted({row.kind for row in rows})
-        self._years = sorted({row.date.year for row in rows})
-        self._span = f"{rows[0].date:%Y-%m} to {rows[-1].date:%Y-%m}"
+        self.descriptions: dict[str, set[str]] = defaultdict(set)  # The kinds that each occurs with.
+        for row in rows:
+            self.descriptions[row.description].add(row.kind)
+        self.years = sorted({row.date.year for row in rows})
+        self.span = f"{rows[0].date:%Y-%m} to {rows[-1].date:%Y-%m}"
 
     def get(self, customer: str, month: str = "", kind: str = "") -> str:
         """`customer` may hold the whole request, in any order: that is the form for text ReAct."""
-        month, kind = ("" if text.strip().lower() in _NO_FILTER else text for text in (month, kind))
+        month, kind = ("" if text.strip().lower() in NO_FILTER else text for text in (month, kind))
         try:
             if len(customer + month + kind) > MAX_REQUEST_CHARACTERS:
                 raise ValueError("the request is too long")
             name, rest = self._split_customer(customer)
-            periods = read_periods(f"{rest} {month}", self._years)
+            periods = read_periods(f"{rest} {month}", self.years)
             if month and not periods:
                 raise ValueError("cannot read that month")
-            kinds = self._kinds_in(f"{rest} {kind}")
+            kinds = self.kinds_in(f"{rest} {kind}")
             if kind and not kinds:
                 raise ValueError(f"the kinds are {', '.join(self.kinds)}")
         except ValueError as error:
             return f"Error: {error}. Send one customer id, a month as YYYY-MM and, if you wish, a kind."
         rows = [
             row
-            for row in self._by_customer[name]
+            for row in self.by_customer[name]
             if (not kinds or row.kind in kinds)
             and (not periods or any(period.first <= row.date <= period.last for period in periods))
         ]
         when = " and ".join(period.label for period in periods) or "all months"
         asked = f"{name}, {when}, {' and '.join(kinds) or 'all kinds'}"
         if not rows:
-            return f"No transactions for {asked}. The records cover {self._span}."
+            return f"No transactions for {asked}. The records cover {self.span}."
         if len(rows) > MAX_ROWS:
             return (
                 f"Error: {len(rows)} rows match {asked}; the limit is {MAX_ROWS}. Ask for a shorter period."
@@ -57,8 +60,8 @@ class Transactions:
         ]
         return "\n".join([f"Transactions for {asked}:", "date,kind,description,amount", *lines])
 
-    def _split_customer(self, text: str) -> tuple[str, str]:
-        """The customer that `text` names (C-102, c102 or C 102), and the rest of the text."""
+    def split_customers(self, text: str, gap: str = " ") -> tuple[list[str], str]:
+        """The customers that `text` names (C-102, c102 or C 102), and the rest of the text."""
         words = list(re.finditer(r"[^\W_]+", text))
         found = {}
         for start, first in enumerate(words):
@@ -66,18 +69,19 @@ class Transactions:
                 written = text[first.start() : last.end()]
                 if customer := self._spellings.get(_squeezed(written)):
                     found[written] = customer
-        if len(set(found.values())) > 1:
-            raise ValueError("ask for one customer at a time")
-        if not found:
-            unknown = re.search(r"\b[A-Za-z]+-?\d{2,}\b", text)
-            raise ValueError(
-                f"there is no customer {unknown[0]}" if unknown else "no known customer is named"
-            )
         for written in found:
-            text = re.sub(rf"(?<![^\W_]){re.escape(written)}(?![^\W_])", " ", text)
-        return next(iter(found.values())), text
+            text = re.sub(rf"(?<![^\W_]){re.escape(written)}(?![^\W_])", gap, text)
+        return list(dict.fromkeys(found.values())), text
 
-    def _kinds_in(self, text: str) -> list[str]:
+    def _split_customer(self, text: str) -> tuple[str, str]:
+        customers, rest = self.split_customers(text)
+        if len(customers) > 1:
+            raise ValueError("ask for one customer at a time")
+        if not customers:
+            raise no_such_customer(text)
+        return customers[0], rest
+
+    def kinds_in(self, text: str) -> list[str]:
         """A kind is named in full, or by a word that no other kind has, such as "ATM"."""
         text = text.lower().replace("_", " ").replace("-", " ")
         shared = Counter(word for kind in self.kinds for word in kind.split("_"))
@@ -88,6 +92,11 @@ class Transactions:
             if count:
                 named.append(kind)
         return sorted(named)
+
+
+def no_such_customer(text: str) -> ValueError:
+    unknown = re.search(r"\b[A-Za-z]+-?\d{2,}\b", text)
+    return ValueError(f"there is no customer {unknown[0]}" if unknown else "no known customer is named")
 
 
 def _squeezed(text: str) -> str:

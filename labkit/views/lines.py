@@ -19,13 +19,13 @@ def title(span: Span) -> str:
         "model": "its reply",
         "tool": f"ran {span.name} on “{span.input.strip()}”",
         "correction": "wrote back to the model",
-        "limit": "stopped the run",
+        "limit": "warned" if span.name == "warning" else "stopped the run",
         "error": "ended the run",
     }[span.kind]
 
 
 def flag(span: Span) -> str | None:
-    return span.kind if span.kind in ("limit", "error") else span.problem
+    return (span.name or span.kind) if span.kind in ("limit", "error") else span.problem
 
 
 def cost(span: Span) -> str:

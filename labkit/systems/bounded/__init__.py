@@ -1,0 +1,1 @@
+"""The bounded agent. Start at `graph.py`."""

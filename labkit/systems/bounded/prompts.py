@@ -1,0 +1,99 @@
+"""What the bounded agent says to its model.
+
+Every call opens with the same messages, so Ollama reads them once and each later call costs only its
+last few words. The examples show the form of a reply. They hold no rate, and no real customer.
+"""
+
+import json
+from collections import Counter, defaultdict
+from functools import lru_cache
+
+from labkit.tools.transactions import Transactions
+
+Messages = list[tuple[str, str]]
+
+NOT_STATED = "not stated"
+DESCRIPTIONS_SHOWN = 4
+
+PLANNING = """Turn a question about a bank into a plan: one formula of its numbers and these look-ups.
+total(what), count(what), average(what), largest(what), smallest(what), first(what), last(what): \
+of a customer's transactions
+fees(what), cashback(what): all that the bank charges, or pays back, on them
+rule(topic): one price, rate, limit or deadline
+"what" is all, a description, or a kind:
+{kinds}
+If the look-ups cannot answer it, the plan is none. Reply as JSON."""
+
+# A question, the words that code would link to it, and its plan.
+EXAMPLES = [
+    ("how often has the customer used a cash machine?", "count, atm_withdrawal", "count(atm_withdrawal)"),
+    ("the customer paid overseas. what were the charges?", "fees, foreign_purchase", "fees(foreign_purchase)"),
+    ("how much is in the customer's account now?", "", "none"),
+    ("what did the customer pay the dentist?", "total, Dentist", "total(Dentist)"),
+    ("what was the sum of the customer's charges?", "fees", "fees(all)"),
+    ("how much lower was income in 2019-07 than in 2019-05?", "total, deposit", "total(deposit, 2019-05) - total(deposit, 2019-07)"),
+    ("What is 8% of 41 squared?", "", "8% * 41 ** 2"),
+    ("what rewards did the customer get?", "cashback", "cashback(purchase)"),
+    ("what did the transfers cost with fees included?", "total, fees, transfer", "total(transfer) + fees(transfer)"),
+    ("how many payments were above $80?", "count", "count(purchase over $80)"),
+    ("how much more could the customer send under the limit?", "total, rule, transfer", "rule(limit on transfers) - total(transfer)"),
+    ("I spend $50 overseas. What do I pay, fee and all?", "$50 +, fees, foreign_purchase", "$50 + fees(foreign_purchase, $50)"),
+    ("What is a $400 bond worth after 3 years?", "$400 +, rule", "$400 + $400 * rule(yearly rate of a bond) * 3"),
+    ("What do 6 drafts and a new PIN cost?", "", "6 * rule(price of a draft) + rule(price of a new PIN)"),
+    ("What does a $900 bond yield in 5 years?", "rule", "$900 * rule(yearly rate of a bond) * 5"),
+]
+
+RULES = """The bank's rules, which may use other words than I do:
+{rules}
+The reading room is open for 9 hours a day.
+
+"""
+
+
+def opening(ledger: Transactions, rules: str, *, examples: bool = True) -> Messages:
+    """The rules come late, since a small model misreads what lies far behind. One turn shows each job."""
+    listed = "".join(f"\n\n{_linked(question, [links])}\n{plan}" for question, links, plan in EXAMPLES if examples)
+    turns: list[tuple[str, dict[str, str]]] = [
+        (ask_for_rule("library's opening time"), {"rule": "The reading room is open for 9 hours a day.", "figure": "9"}),
+        (ask_for_rule("number of seats in the reading room"), {"rule": "There is none.", "figure": NOT_STATED}),
+        (ask_for_rates("hours", ["garden", "library"]), {"garden": "none", "library": "9"}),
+        (ask_for_plan("How long until a new PIN arrives?", []), {"plan": "rule(time for a new PIN to arrive)"}),
+        (ask_for_plan("What would I be charged for sending $70?", ["fees", "transfer"]), {"plan": "fees(transfer, $70)"}),
+        (ask_for_plan("what did the customer spend in shops?", ["total"]), {"plan": "total(purchase)"}),
+    ]
+    messages, lead = [("system", PLANNING.format(kinds=_kinds(ledger)) + listed)], RULES.format(rules=rules)
+    for request, reply in turns:
+        messages += [("user", lead + request), ("assistant", json.dumps(reply))]
+        lead = ""
+    return messages
+
+
+def ask_for_plan(question: str, links: list[str]) -> str:
+    return f"Plan: {_linked(question, links)}"
+
+
+def ask_for_rule(topic: str) -> str:
+    return f"Quote the rule that states the {topic}."
+
+
+def ask_for_rates(charge: str, kinds: list[str]) -> str:
+    return f"From the rules, the {charge} for each: {', '.join(kinds)}"
+
+
+def in_words(kind: str) -> str:
+    return "domestic purchase" if kind == "purchase" else kind.replace("_", " ").replace("atm", "ATM")
+
+
+def _linked(question: str, links: list[str]) -> str:
+    return question + f"\nUse: {', '.join(links)}" * any(links)
+
+
+@lru_cache(maxsize=4)
+def _kinds(ledger: Transactions) -> str:
+    seen: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in ledger.rows:
+        seen[row.kind][row.description[:30]] += 1
+    return "\n".join(
+        f"{kind} ({', '.join(sorted(text for text, _ in seen[kind].most_common(DESCRIPTIONS_SHOWN)))})"
+        for kind in ledger.kinds
+    )

@@ -1,0 +1,140 @@
+"""Fill a plan with the figures that were looked up, and word the result."""
+
+import ast
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import NamedTuple
+
+from labkit.systems.bounded.plan import CHARGES, LOOK_UP, LookUp, Rows
+from labkit.systems.bounded.prompts import in_words
+from labkit.systems.bounded.rules import Rate
+from labkit.tools.summary import Summary, spelled
+
+Rates = Mapping[tuple[str, str], Rate | None]  # By a look-up's name, and its kind or topic.
+_NUMBER = re.compile(r"\$?\d[\d.,]*%?")
+
+
+class Working(NamedTuple):
+    formula: str
+    facts: list[str]  # Where its figures came from.
+
+
+def kinds_charged(look_up: LookUp, summaries: Mapping[Rows, Summary]) -> list[str]:
+    if not look_up.rows:
+        return [look_up.what]
+    kinds = summaries[look_up.rows].by_kind
+    return [kind for kind in kinds if look_up.name == "fees" or "purchase" in kind]
+
+
+def fill_in(plan: str, look_ups: Mapping[str, LookUp], summaries: Mapping[Rows, Summary], rates: Rates) -> Working:
+    """Raises `ValueError` where the data holds no figure for a look-up."""
+    parts = {}
+    for text, one in look_ups.items():
+        if one.name in CHARGES:
+            parts[text] = _charge(one, summaries, rates)
+        elif one.rows:
+            parts[text] = _measure(one.name, summaries[one.rows])
+        elif rate := rates[one.name, one.what]:
+            parts[text] = Working(rate.text, [_quoted(rate)])
+        else:
+            raise ValueError(f"no rule states the {one.what}")
+
+    def filled(match: re.Match[str]) -> str:
+        formula = parts[match[0]].formula
+        return f"({formula})" if " " in formula and match[0] != plan else formula
+
+    facts = dict.fromkeys(fact for part in parts.values() for fact in part.facts)
+    return Working(LOOK_UP.sub(filled, plan), list(facts))
+
+
+def unit_of(formula: str) -> str:
+    """ "$", "%" or "". Raises `ValueError` for a formula whose units make no sense."""
+    units = ["$" if "$" in text else "%" if "%" in text else "" for text in _NUMBER.findall(formula)]
+    if set(units) == {"%"} and not re.search(r"[*/]", formula):
+        return "%"
+    try:
+        tree = ast.parse(_NUMBER.sub(lambda number: "money" if "$" in number[0] else "share" if "%" in number[0] else "plain", formula), mode="eval")
+    except SyntaxError:
+        raise ValueError("that is not a formula") from None
+    if (power := _power_of_money(tree.body)) > 1:
+        raise ValueError("it multiplies money by money. For a fee on an amount, use fees(kind, amount)")
+    return "$" if power == 1 else ""
+
+
+def expression(formula: str, unit: str) -> str:
+    """What the calculator is sent. Money is rounded to cents, and a percentage stays one."""
+    bare = formula.replace("$", "")
+    bare = _NUMBER.sub(lambda number: number[0].replace(",", ""), bare)
+    return {"$": f"round({bare}, 2)", "%": f"({bare}) * 100", "": bare}[unit]
+
+
+def is_one_figure(formula: str) -> bool:
+    return bool(_NUMBER.fullmatch(formula))
+
+
+def with_unit(result: str, unit: str) -> str:
+    return spelled("money", Decimal(result)) if unit == "$" else result + unit
+
+
+def sentence(working: Working, result: str) -> str:
+    formula = working.formula.replace("**", "^").replace("*", "×")
+    steps = working.facts if is_one_figure(working.formula) and working.facts else [*working.facts, f"I work out {formula}"]
+    text = "; ".join(steps)
+    return f"{text[0].upper()}{text[1:]}, so the answer is {result}."
+
+
+def _measure(name: str, summary: Summary) -> Working:
+    needed = ["total", "count"] if name == "average" else [name]
+    if name not in ("total", "count") and not summary.figures["count"]:
+        raise ValueError(f"there are no transactions for {summary.asked}")
+    figures = [spelled(measure, summary.figures[measure]) for measure in needed]
+    listed = " and ".join(f"the {measure} is {figure}" for measure, figure in zip(needed, figures, strict=True))
+    return Working(" / ".join(figures), [f"for {summary.asked}, {listed}"])
+
+
+def _charge(look_up: LookUp, summaries: Mapping[Rows, Summary], rates: Rates) -> Working:
+    """A percentage applies to the total, and a flat fee to the count. The rule's unit says which."""
+    terms, facts = [], []
+    for kind in kinds_charged(look_up, summaries):
+        if not (rate := rates.get((look_up.name, kind))):
+            facts.append(f"the rules give no {look_up.name} on any {in_words(kind)}")
+            continue
+        is_share = rate.text.endswith("%")
+        if look_up.rows:
+            summary = summaries[look_up.rows]
+            asked = f"{summary.asked.rpartition(', ')[0]}, {kind}" if look_up.what == "all" else summary.asked
+            base = _measure("total" if is_share else "count", Summary(asked, summary.by_kind[kind], {}))
+            facts += base.facts
+            terms.append(f"{base.formula} * {rate.text}")
+        elif not look_up.amount:
+            terms.append(rate.text)
+        else:
+            is_money = look_up.amount.startswith("$")
+            if is_share and not is_money:
+                raise ValueError(f"the {look_up.name} on a {in_words(kind)} depend on its amount")
+            terms.append(rate.text if is_money and not is_share else f"{look_up.amount} * {rate.text}")
+        facts.append(_quoted(rate))
+    if look_up.rows and not facts:
+        facts = _measure("count", summaries[look_up.rows]).facts
+    return Working(" + ".join(terms) or "$0", facts)
+
+
+def _quoted(rate: Rate) -> str:
+    return f"a rule says “{rate.rule.rstrip('.')}”"
+
+
+def _power_of_money(node: ast.expr) -> int:
+    """1 for dollars, 0 for a plain number, and 2 for dollars times dollars."""
+    match node:
+        case ast.BinOp(left, ast.Mult(), right):
+            return _power_of_money(left) + _power_of_money(right)
+        case ast.BinOp(left, ast.Div(), right):
+            return _power_of_money(left) - _power_of_money(right)
+        case ast.BinOp(left, _, right):
+            if {getattr(left, "id", ""), getattr(right, "id", "")} >= {"share"} and _power_of_money(left) + _power_of_money(right):
+                raise ValueError("it adds a percentage to money")
+            return max(_power_of_money(left), _power_of_money(right))
+        case ast.UnaryOp(_, operand):
+            return _power_of_money(operand)
+    return int(isinstance(node, ast.Name) and node.id == "money")

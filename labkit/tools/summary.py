@@ -1,0 +1,134 @@
+"""Select some of a ledger's rows, and reduce them to a few figures."""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import NamedTuple
+
+from labkit.numbers import read_number
+from labkit.tools.ledger import Transaction
+from labkit.tools.periods import Period, read_periods
+from labkit.tools.transactions import MAX_REQUEST_CHARACTERS, NO_FILTER, Transactions, no_such_customer
+
+EVERYONE = "all customers"
+_BOUND = re.compile(r"\b(over|under) \$?(\d+(?:[.,]\d+)*)")
+_ANYTHING = re.compile(r"(?:all|any|every|kinds?|transactions?|of|[ _])*")
+_COMMON = {"the", "a", "cash", "card", "bank", "account", "money", "payment", "purchase", "new", "home", "local", "monthly"}
+
+Figures = dict[str, Decimal]
+
+
+class Summary(NamedTuple):
+    asked: str
+    figures: Figures
+    by_kind: dict[str, Figures]
+
+
+def summarize(ledger: Transactions, customer: str, period: str, what: str) -> Summary:
+    """`what` is a kind or words of a description, and may end in "over 100" or "under 100"."""
+    if len(customer + period + what) > MAX_REQUEST_CHARACTERS:
+        raise ValueError("the request is too long")
+    period, what = ("" if text.strip().lower() in NO_FILTER else text for text in (period, what))
+    customers = list(ledger.by_customer) if customer == EVERYONE else ledger.split_customers(customer)[0]
+    if not customers:
+        raise no_such_customer(customer)
+    periods = read_periods(period, ledger.years)
+    if period and not periods:
+        raise ValueError("cannot read that period. Write YYYY-MM")
+    check_on_record(ledger, periods)
+    is_wanted = _test_for(ledger, what)
+    rows = [
+        row
+        for name in customers
+        for row in ledger.by_customer[name]
+        if is_wanted(row) and (not periods or any(one.first <= row.date <= one.last for one in periods))
+    ]
+    rows.sort(key=lambda row: row.date)
+    who = EVERYONE if customer == EVERYONE else " and ".join(customers)
+    when = " and ".join(one.label for one in periods) or "all months"
+    kinds = sorted({row.kind for row in rows})
+    by_kind = {kind: _figures([row for row in rows if row.kind == kind]) for kind in kinds}
+    return Summary(f"{who}, {when}, {what or 'all'}", _figures(rows), by_kind)
+
+
+def check_on_record(ledger: Transactions, periods: list[Period]) -> None:
+    """A month with no rows of one customer is a zero. A month that the ledger lacks is unknown."""
+    for period in periods:
+        if period.last < ledger.rows[0].date.replace(day=1) or period.first.replace(day=1) > ledger.rows[-1].date:
+            raise ValueError(f"the records cover {ledger.span}, and not {period.label}")
+
+
+def descriptions_in(text: str, ledger: Transactions) -> list[str]:
+    """The descriptions that `text` holds in full, less any that only names a kind."""
+    words = f" {_singular_words(text)} "
+    return [
+        description
+        for description, spelling in _spelled_descriptions(ledger)
+        if f" {spelling} " in words and spelling.replace(" ", "_") not in ledger.kinds
+    ]
+
+
+def hinted_descriptions(text: str, ledger: Transactions) -> list[str]:
+    """The descriptions that `text` holds in full, or else their first word, as "hotels" for Hotel Lisbon."""
+    words = _singular_words(text).split()
+    firsts = [description.split()[0] for description, spelling in _spelled_descriptions(ledger) if spelling.split()[0] in words]
+    partial = [word for word in dict.fromkeys(firsts) if not ledger.kinds_in(word) and word.lower() not in _COMMON]
+    return descriptions_in(text, ledger) or partial
+
+
+def as_text(summary: Summary) -> str:
+    lines = [f"{summary.asked}: {_listed(summary.figures)}"]
+    if len(summary.by_kind) > 1:
+        for kind, figures in summary.by_kind.items():
+            lines.append(f"{kind}: {_listed({name: figures[name] for name in ('count', 'total')})}")
+    return "\n".join(lines)
+
+
+def spelled(measure: str, value: Decimal) -> str:
+    return str(value) if measure == "count" else f"{'-' * (value < 0)}${abs(value):.2f}"
+
+
+def _singular_words(text: str) -> str:
+    return " ".join(re.sub(r"(ies|y|s)$", "", word) for word in re.findall(r"[^\W_]+", text.lower().replace("'s", "")))
+
+
+@lru_cache(maxsize=4)
+def _spelled_descriptions(ledger: Transactions) -> list[tuple[str, str]]:
+    return [(text, spelling) for text in sorted(ledger.descriptions) if (spelling := _singular_words(text))]
+
+
+def _listed(figures: Figures) -> str:
+    return ", ".join(f"{measure} {spelled(measure, value)}" for measure, value in figures.items())
+
+
+def _figures(rows: list[Transaction]) -> Figures:
+    amounts = [row.amount for row in rows]
+    figures = {"count": Decimal(len(rows)), "total": sum(amounts, Decimal(0))}
+    if amounts:
+        figures |= {"largest": max(amounts), "smallest": min(amounts), "first": amounts[0], "last": amounts[-1]}
+    return figures
+
+
+def _test_for(ledger: Transactions, what: str) -> Callable[[Transaction], bool]:
+    bounds = {side: read_number(size) for side, size in _BOUND.findall(what)}
+    floor, ceiling = bounds.get("over", Decimal("-inf")), bounds.get("under", Decimal("inf"))
+    named = _BOUND.sub("", what).strip(" ,").lower()
+    # A description in full comes first: "Transfer to Ana" is not every transfer.
+    descriptions = set() if named in ledger.kinds else set(descriptions_in(named, ledger))
+    kinds = [] if descriptions else ledger.kinds_in(named)
+    if not (kinds or descriptions or _ANYTHING.fullmatch(named)):
+        descriptions = _described_by(named, ledger)
+    return lambda row: floor < row.amount < ceiling and (
+        row.kind in kinds if kinds else not descriptions or row.description in descriptions
+    )
+
+
+def _described_by(words: str, ledger: Transactions) -> set[str]:
+    """The descriptions that hold these words, or else the one that is spelled nearly the same."""
+    whole_words = re.compile(rf"\b{re.escape(words.removesuffix('s'))}s?\b", re.IGNORECASE)
+    found = {text for text in ledger.descriptions if whole_words.search(text)}
+    if found := found or set(get_close_matches(words.title(), ledger.descriptions, n=1, cutoff=0.75)):
+        return found
+    raise ValueError(f"no kind or description is called {words!r}. The kinds are {', '.join(ledger.kinds)}")
