@@ -51,7 +51,9 @@ def _bank_tools(bank: Bank) -> list[BaseTool]:
 
     schemas: dict[Callable[..., str], Any] = {get_transactions: _TransactionsRequest, search_documents: None}
     return [
-        BankTool.from_function(function, description=DESCRIPTIONS[function.__name__], args_schema=schema, bank=bank)
+        BankTool.from_function(
+            function, description=DESCRIPTIONS[function.__name__], args_schema=schema, bank=bank
+        )
         for function, schema in schemas.items()
     ]
 

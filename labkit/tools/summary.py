@@ -15,7 +15,27 @@ from labkit.tools.transactions import MAX_REQUEST_CHARACTERS, NO_FILTER, Transac
 EVERYONE = "all customers"
 _BOUND = re.compile(r"\b(over|under) \$?(\d+(?:[.,]\d+)*)")
 _ANYTHING = re.compile(r"(?:all|any|every|kinds?|transactions?|of|[ _])*")
-_COMMON = {"the", "a", "cash", "card", "bank", "account", "money", "payment", "purchase", "new", "home", "local", "monthly"}
+_COMMON = {
+    "the",
+    "a",
+    "cash",
+    "card",
+    "bank",
+    "account",
+    "money",
+    "payment",
+    "purchase",
+    "new",
+    "home",
+    "local",
+    "monthly",
+}
+_PICKS: dict[str, Callable[[list[Transaction]], Transaction]] = {
+    "largest": lambda rows: max(rows, key=lambda row: row.amount),
+    "smallest": lambda rows: min(rows, key=lambda row: row.amount),
+    "first": lambda rows: rows[0],
+    "last": lambda rows: rows[-1],
+}
 
 Figures = dict[str, Decimal]
 
@@ -27,7 +47,7 @@ class Summary(NamedTuple):
 
 
 def summarize(ledger: Transactions, customer: str, period: str, what: str) -> Summary:
-    """`what` is a kind or words of a description, and may end in "over 100" or "under 100"."""
+    """`what` is a kind or words of a description, as in "transfer", "largest transfer" or "Rent over 100"."""
     if len(customer + period + what) > MAX_REQUEST_CHARACTERS:
         raise ValueError("the request is too long")
     period, what = ("" if text.strip().lower() in NO_FILTER else text for text in (period, what))
@@ -38,7 +58,8 @@ def summarize(ledger: Transactions, customer: str, period: str, what: str) -> Su
     if period and not periods:
         raise ValueError("cannot read that period. Write YYYY-MM")
     check_on_record(ledger, periods)
-    is_wanted = _test_for(ledger, what)
+    pick, _, rest = what.partition(" ")
+    is_wanted = _test_for(ledger, rest if pick in _PICKS else what)
     rows = [
         row
         for name in customers
@@ -46,6 +67,8 @@ def summarize(ledger: Transactions, customer: str, period: str, what: str) -> Su
         if is_wanted(row) and (not periods or any(one.first <= row.date <= one.last for one in periods))
     ]
     rows.sort(key=lambda row: row.date)
+    if rows and pick in _PICKS:
+        rows = [_PICKS[pick](rows)]
     who = EVERYONE if customer == EVERYONE else " and ".join(customers)
     when = " and ".join(one.label for one in periods) or "all months"
     kinds = sorted({row.kind for row in rows})
@@ -56,7 +79,10 @@ def summarize(ledger: Transactions, customer: str, period: str, what: str) -> Su
 def check_on_record(ledger: Transactions, periods: list[Period]) -> None:
     """A month with no rows of one customer is a zero. A month that the ledger lacks is unknown."""
     for period in periods:
-        if period.last < ledger.rows[0].date.replace(day=1) or period.first.replace(day=1) > ledger.rows[-1].date:
+        if (
+            period.last < ledger.rows[0].date.replace(day=1)
+            or period.first.replace(day=1) > ledger.rows[-1].date
+        ):
             raise ValueError(f"the records cover {ledger.span}, and not {period.label}")
 
 
@@ -73,8 +99,14 @@ def descriptions_in(text: str, ledger: Transactions) -> list[str]:
 def hinted_descriptions(text: str, ledger: Transactions) -> list[str]:
     """The descriptions that `text` holds in full, or else their first word, as "hotels" for Hotel Lisbon."""
     words = _singular_words(text).split()
-    firsts = [description.split()[0] for description, spelling in _spelled_descriptions(ledger) if spelling.split()[0] in words]
-    partial = [word for word in dict.fromkeys(firsts) if not ledger.kinds_in(word) and word.lower() not in _COMMON]
+    firsts = [
+        description.split()[0]
+        for description, spelling in _spelled_descriptions(ledger)
+        if spelling.split()[0] in words
+    ]
+    partial = [
+        word for word in dict.fromkeys(firsts) if not ledger.kinds_in(word) and word.lower() not in _COMMON
+    ]
     return descriptions_in(text, ledger) or partial
 
 
@@ -91,7 +123,9 @@ def spelled(measure: str, value: Decimal) -> str:
 
 
 def _singular_words(text: str) -> str:
-    return " ".join(re.sub(r"(ies|y|s)$", "", word) for word in re.findall(r"[^\W_]+", text.lower().replace("'s", "")))
+    return " ".join(
+        re.sub(r"(ies|y|s)$", "", word) for word in re.findall(r"[^\W_]+", text.lower().replace("'s", ""))
+    )
 
 
 @lru_cache(maxsize=4)
@@ -107,7 +141,7 @@ def _figures(rows: list[Transaction]) -> Figures:
     amounts = [row.amount for row in rows]
     figures = {"count": Decimal(len(rows)), "total": sum(amounts, Decimal(0))}
     if amounts:
-        figures |= {"largest": max(amounts), "smallest": min(amounts), "first": amounts[0], "last": amounts[-1]}
+        figures |= {name: pick(rows).amount for name, pick in _PICKS.items()}
     return figures
 
 
@@ -120,8 +154,9 @@ def _test_for(ledger: Transactions, what: str) -> Callable[[Transaction], bool]:
     kinds = [] if descriptions else ledger.kinds_in(named)
     if not (kinds or descriptions or _ANYTHING.fullmatch(named)):
         descriptions = _described_by(named, ledger)
-    return lambda row: floor < row.amount < ceiling and (
-        row.kind in kinds if kinds else not descriptions or row.description in descriptions
+    return lambda row: (
+        floor < row.amount < ceiling
+        and (row.kind in kinds if kinds else not descriptions or row.description in descriptions)
     )
 
 

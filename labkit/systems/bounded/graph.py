@@ -23,9 +23,10 @@ from labkit.model.capture import CORRECTION_EVENT, capture
 from labkit.model.chat import chat_model
 from labkit.systems.bounded import prompts, working
 from labkit.systems.bounded.hints import hints
-from labkit.systems.bounded.plan import CHARGES, NO_PLAN, LookUp, Rows, plan_schema, read_plan
-from labkit.systems.bounded.rules import Finding, Rate, grounded, rate_card
+from labkit.systems.bounded.plan import NO_PLAN, LookUp, Rows, plan_schema, read_plan
+from labkit.systems.bounded.rules import Finding, Need, Rate, grounded, plain_rate
 from labkit.systems.bounded.scope import Scope, read_scope
+from labkit.systems.bounded.vocabulary import mentions
 from labkit.systems.breaker import Breaker, Limits
 from labkit.tools.narrow import TOO_LONG, bank_of, narrow_tools
 from labkit.tools.summary import Summary
@@ -33,6 +34,7 @@ from labkit.tools.transactions import Transactions
 from labkit.trace import Trace
 
 MODEL_NODES = ("plan", "look_up")
+REPLY_TOKENS = 70
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Design:
 
     schema: bool = True
     examples: bool = True
+    hints: bool = True
+    plain_rules: bool = True
     retry: bool = True
     limits: Limits | None = Limits()
 
@@ -74,15 +78,6 @@ class Run:
         return [self.results[str((name, one))] for one in requests]
 
 
-class Need(TypedDict):
-    """One call to the model about the rules."""
-
-    name: str
-    keys: list[str]  # The kinds, or the one topic.
-    rules: str
-    turns: prompts.Messages
-
-
 class State(TypedDict, total=False):
     question: str
     scope: Scope
@@ -92,8 +87,9 @@ class State(TypedDict, total=False):
     formula: str
     look_ups: dict[str, LookUp]
     summaries: dict[Rows, Summary]
-    needs: list[Need]
-    rates: dict[tuple[str, str], Rate | None]
+    rates: dict[Need, Rate | None]
+    needs: dict[Need, str]  # What the model has yet to find, and the rules to find it in.
+    retry: prompts.Messages  # The turns that follow a finding that failed.
     working: working.Working
     result: str
     reason: str  # Why it refuses.
@@ -102,7 +98,9 @@ class State(TypedDict, total=False):
 
 def scope(state: State, runtime: Runtime[Run]) -> Command[Literal["read_rules", "refuse"]]:
     try:
-        return Command(goto="read_rules", update={"scope": read_scope(state["question"], runtime.context.ledger)})
+        return Command(
+            goto="read_rules", update={"scope": read_scope(state["question"], runtime.context.ledger)}
+        )
     except ValueError as error:
         return _refusal(error)
 
@@ -110,12 +108,18 @@ def scope(state: State, runtime: Runtime[Run]) -> Command[Literal["read_rules", 
 def read_rules(state: State, runtime: Runtime[Run]) -> Command[Literal["plan"]]:
     run = runtime.context
     rules = run.call("read_rules", {"topic": ""})[0].text
-    run.opening = prompts.opening(run.ledger, "" if rules == TOO_LONG else rules, examples=run.design.examples)
-    return Command(goto="plan", update={"rules": rules, "turns": [("user", prompts.ask_for_plan(state["scope"].shown, hints(state["scope"], run.ledger)))]})
+    run.opening = prompts.opening(
+        run.ledger, "" if rules == TOO_LONG else rules, examples=run.design.examples
+    )
+    linked = hints(state["scope"], run.ledger) if run.design.hints else []
+    turns = [("user", prompts.ask_for_plan(state["scope"].shown, linked))]
+    return Command(goto="plan", update={"rules": rules, "turns": turns})
 
 
 def plan(state: State, runtime: Runtime[Run]) -> Command[Literal["check_plan"]]:
-    return Command(goto="check_plan", update={"reply": runtime.context.ask(state["turns"], plan_schema(state["scope"]))})
+    return Command(
+        goto="check_plan", update={"reply": runtime.context.ask(state["turns"], plan_schema(state["scope"]))}
+    )
 
 
 def check_plan(state: State, runtime: Runtime[Run]) -> Command[Literal["gather", "plan", "refuse"]]:
@@ -125,7 +129,9 @@ def check_plan(state: State, runtime: Runtime[Run]) -> Command[Literal["gather",
         formula = plan_schema(state["scope"]).model_validate_json(state["reply"]).model_dump()["plan"]
         if formula == NO_PLAN:
             return _refusal("neither the transactions nor the rules hold it")
-        look_ups = read_plan(formula, state["scope"], run.ledger)
+        look_ups = read_plan(
+            formula, state["scope"], run.ledger, is_retry=len(turns) > 2 or not run.design.retry
+        )
     except ValueError as error:
         return _plan_again(turns, error, run)
     return Command(goto="gather", update={"formula": formula, "look_ups": look_ups, "turns": turns})
@@ -138,34 +144,37 @@ def gather(state: State, runtime: Runtime[Run]) -> Command[Literal["look_up", "c
     if failed := [result for result in results if result.artifact is None]:
         return _refusal(failed[0].text.removeprefix("Error: ").rstrip("."))
     summaries = {rows: result.artifact for rows, result in zip(selections, results, strict=True)}
-    wanted = [("rule", [topic]) for topic in dict.fromkeys(one.what for one in look_ups if one.name == "rule")]
-    for charge in CHARGES:
-        kinds = {kind for one in look_ups if one.name == charge for kind in working.kinds_charged(one, summaries)}
-        wanted += [(charge, sorted(kinds))] * bool(kinds)
-    needs = [_need(name, keys, state["rules"], run) for name, keys in wanted]
-    return Command(goto="look_up" if needs else "calculate", update={"summaries": summaries, "needs": needs, "rates": {}})
+    needs = list(dict.fromkeys(need for one in look_ups for need in working.needs_of(one, summaries)))
+    texts = dict.fromkeys(needs, state["rules"])
+    if state["rules"] == TOO_LONG:
+        found = run.call("read_rules", *({"topic": need.topic} for need in needs))
+        texts = {need: result.text for need, result in zip(needs, found, strict=True)}
+    rates = {
+        need: rate for need in needs if run.design.plain_rules and (rate := plain_rate(need, texts[need]))
+    }
+    left = {need: text for need, text in texts.items() if need not in rates}
+    update = {"summaries": summaries, "rates": rates, "needs": left, "retry": []}
+    return Command(goto="look_up" if left else "calculate", update=update)
 
 
 def look_up(state: State, runtime: Runtime[Run]) -> Command[Literal["ground"]]:
-    need = state["needs"][0]
-    return Command(goto="ground", update={"reply": runtime.context.ask(need["turns"], _shape(need))})
+    need, rules = next(iter(state["needs"].items()))
+    request = prompts.ask_for_rule(need.topic, rules if state["rules"] == TOO_LONG else "")
+    return Command(
+        goto="ground", update={"reply": runtime.context.ask([("user", request), *state["retry"]], Finding)}
+    )
 
 
 def ground(state: State, runtime: Runtime[Run]) -> Command[Literal["look_up", "calculate", "refuse"]]:
-    need, *later = state["needs"]
+    (need, rules), *later = state["needs"].items()
     try:
-        reply = _shape(need).model_validate_json(state["reply"]).model_dump()
-        if need["name"] == "rule":
-            found = [grounded(reply["figure"], reply["rule"], need["rules"])]
-        else:
-            found = [grounded(figure, words, need["rules"]) for words, figure in reply.items()]
+        rate = grounded(need, Finding.model_validate_json(state["reply"]), rules)
     except ValueError as error:
-        turns = _corrected([*need["turns"], ("assistant", state["reply"])], error, runtime.context)
-        if not turns:
-            return _refusal(f"I could not read the rules: {_cause(error)}")
-        return Command(goto="look_up", update={"needs": [{**need, "turns": turns}, *later]})
-    rates = state["rates"] | {(need["name"], key): rate for key, rate in zip(need["keys"], found, strict=True)}
-    return Command(goto="look_up" if later else "calculate", update={"needs": later, "rates": rates})
+        if state["retry"] or not runtime.context.design.retry:
+            return _refusal(f"I could not read the rules ({_cause(error)})")
+        return Command(goto="look_up", update={"retry": [("assistant", state["reply"]), _complaint(error)]})
+    update = {"rates": state["rates"] | {need: rate}, "needs": dict(later), "retry": []}
+    return Command(goto="look_up" if later else "calculate", update=update)
 
 
 def calculate(state: State, runtime: Runtime[Run]) -> Command[Literal["answer", "plan", "refuse"]]:
@@ -173,11 +182,15 @@ def calculate(state: State, runtime: Runtime[Run]) -> Command[Literal["answer", 
         filled = working.fill_in(state["formula"], state["look_ups"], state["summaries"], state["rates"])
     except ValueError as error:
         return _refusal(error)
+    if " - " in filled.formula and mentions(state["question"], r"difference|\bgap\b"):
+        filled = filled._replace(formula=f"abs({filled.formula})")
     result = filled.formula
     try:
         if not working.is_one_figure(result):
             unit = working.unit_of(filled.formula)
-            [message] = runtime.context.call("calculator", {"expression": working.expression(filled.formula, unit)})
+            [message] = runtime.context.call(
+                "calculator", {"expression": working.expression(filled.formula, unit)}
+            )
             if message.text.startswith("Error:"):
                 raise ValueError(message.text.removeprefix("Error: ").partition(". ")[0])
             result = working.with_unit(message.text, unit)
@@ -197,7 +210,18 @@ def refuse(state: State) -> State:
 @cache
 def graph() -> CompiledStateGraph[State, Run]:
     builder = StateGraph(State, context_schema=Run)
-    nodes: list[Any] = [scope, read_rules, plan, check_plan, gather, look_up, ground, calculate, answer, refuse]
+    nodes: list[Any] = [
+        scope,
+        read_rules,
+        plan,
+        check_plan,
+        gather,
+        look_up,
+        ground,
+        calculate,
+        answer,
+        refuse,
+    ]
     for node in nodes:
         builder.add_node(node)
     return builder.add_edge(START, "scope").set_finish_point("answer").set_finish_point("refuse").compile()
@@ -213,43 +237,34 @@ def bounded(
     design = design or Design()
     by_name = {tool.name: tool for tool in narrow_tools(tools)}
     breaker = Breaker(design.limits) if design.limits else None
-    run = Run(llm or chat_model(), by_name, bank_of(tools).transactions, design, breaker)
+    # A grammar lets a confused model add terms for ever. No sound reply is much longer than its question.
+    model = (llm or chat_model()).model_copy(
+        update={"num_predict": REPLY_TOKENS + min(len(question), 600) // 3}
+    )
+    run = Run(model, by_name, bank_of(tools).transactions, design, breaker)
     return capture(lambda text: graph().invoke({"question": text}, context=run), question)
 
 
-def _need(name: str, keys: list[str], rules: str, run: Run) -> Need:
-    words = keys if name == "rule" else [prompts.in_words(kind) for kind in keys]
-    request = prompts.ask_for_rule(*words) if name == "rule" else prompts.ask_for_rates(name, words)
-    if rules == TOO_LONG:  # Then they are not in the opening, and a search has to find them.
-        topics = words if name == "rule" else [f"{kind} {name}" for kind in words]
-        found = run.call("read_rules", *({"topic": topic} for topic in topics))
-        rules = "\n".join(dict.fromkeys(line for result in found for line in result.text.splitlines()))
-        request = f"More of the bank's rules:\n{rules}\n\n{request}"
-    return {"name": name, "keys": keys, "rules": rules, "turns": [("user", request)]}
-
-
-def _shape(need: Need) -> type[BaseModel]:
-    return Finding if need["name"] == "rule" else rate_card(tuple(need["keys"]), need["rules"])
-
-
 def _plan_again(turns: prompts.Messages, error: ValueError, run: Run) -> Command[Any]:
-    if corrected := _corrected(turns, error, run):
-        return Command(goto="plan", update={"turns": corrected})
-    return _refusal(f"I found no sound plan ({_cause(error)})")
-
-
-def _corrected(turns: prompts.Messages, error: ValueError, run: Run) -> prompts.Messages | None:
-    """The conversation with the fault pointed out, or None once its one retry is used up."""
+    """One retry, with the fault pointed out. After that the fallback is to refuse."""
     if len(turns) > 2 or not run.design.retry:
-        return None
-    complaint = f"That is wrong: {_cause(error)}. Try again."
-    dispatch_custom_event(CORRECTION_EVENT, {"output": complaint})
-    return [*turns, ("user", complaint)]
+        return _refusal(f"I found no sound plan ({_cause(error)})")
+    return Command(goto="plan", update={"turns": [*turns, _complaint(error)]})
+
+
+def _complaint(error: ValueError) -> tuple[str, str]:
+    text = f"That is wrong: {_cause(error)}. Try again."
+    dispatch_custom_event(CORRECTION_EVENT, {"output": text})
+    return "user", text
 
 
 def _cause(error: ValueError) -> str:
     # Pydantic's own text holds its version, which must stay out of a prompt.
-    return "the reply is not in the form that was asked for" if isinstance(error, ValidationError) else str(error)
+    return (
+        "the reply is not in the form that was asked for"
+        if isinstance(error, ValidationError)
+        else str(error)
+    )
 
 
 def _refusal(reason: object) -> Command[Any]:

@@ -1,48 +1,68 @@
 """Link a question's everyday words to the terms of a plan, as text-to-SQL systems link words to columns.
 
-A small model copies well and infers badly. The links are hints beside the question, and the model still
-writes the plan: a wording that is missing here costs a hint, not the answer.
+A small model copies well and infers badly. The links stand beside the question as hints, and the model
+still writes the plan.
 """
 
-import re
-
-from labkit.figures import figures_in
+from labkit.figures import Figure, figures_in
 from labkit.systems.bounded.scope import Scope
+from labkit.systems.bounded.vocabulary import COMPARISON, LESS, LOOK_UPS, ON_TOP, kinds_named, mentions
 from labkit.tools.transactions import Transactions
-
-_LOOK_UPS = {
-    "count": r"how many|how often|number of|\bcount\b",
-    "average": r"\baverage|\bmean\b",
-    "largest": r"largest|biggest|highest|most expensive|priciest",
-    "smallest": r"smallest|lowest|cheapest|least expensive",
-    "fees": r"\bfees?\b|charge[sd]?\b|commission",
-    "cashback": r"cash[ -]?back|\brewards?\b",
-    "rule": r"\blimit\b|\binterest\b|\bsavings?\b",
-}
-_KINDS = {
-    "purchase": r"domestic|at home|\blocal",
-    "foreign_purchase": r"foreign|abroad|overseas|international",
-    "atm_withdrawal": r"\batms?\b|withdr[ae]w|cash ?(?:machine|point)|(?:took|take|taken|drew) (?:\w+ )?out",
-    "transfer": r"transfer|\bsen[dt]|\bwir(?:e|ing)",
-    "deposit": r"deposit|paid in(?:to)?\b(?! (?:\w+ ){0,2}(?:fee|charge|total|all))|c[ao]me in|income",
-}
-_ON_TOP = re.compile(
-    r"includ|\bplus (?:the|any|its)\b|with (?:\S+ ){0,2}fees?\b|fees? and all|balance|worth|end up|grow to"
-)
 
 
 def hints(scope: Scope, ledger: Transactions) -> list[str]:
-    text = scope.rest.lower()
-    names = [name for name, words in _LOOK_UPS.items() if re.search(words, text)]
-    kinds = [kind for kind, words in _KINDS.items() if kind in ledger.kinds and re.search(words, text)]
-    if scope.customers:
-        needs_total = _ON_TOP.search(text) if "fees" in names else scope.periods and names in ([], ["rule"])
-        return [*["total"] * bool(needs_total), *names, *(scope.descriptions[:3] or kinds)]
-    amounts = [f"${figure.value:f}" for figure in figures_in(text) if figure.unit == "$"]
+    names = [name for name, words in LOOK_UPS.items() if mentions(scope.rest, words)]
+    kinds = [kind for kind in kinds_named(scope.rest) if kind in ledger.kinds]
+    return _on_rows(scope, names, kinds) if scope.customers else _on_an_amount(scope.rest, names, kinds)
+
+
+def _on_rows(scope: Scope, names: list[str], kinds: list[str]) -> list[str]:
+    compares = mentions(scope.rest, COMPARISON)
+    subjects = scope.descriptions[:3] or (kinds if compares or not kinds else [" and ".join(kinds)])
+    if names[1:] == ["fees"] and names[0] in ("largest", "smallest") and subjects:
+        return ["fees", f"{names[0]} {subjects[0]}"]
+    needs_total = (
+        mentions(scope.rest, ON_TOP)
+        if "fees" in names
+        else (scope.periods or subjects) and names in ([], ["rule"])
+    )
+    return [*["total"] * bool(needs_total), *names, *subjects, *[_subtraction(scope)] * compares]
+
+
+def _on_an_amount(question: str, names: list[str], kinds: list[str]) -> list[str]:
+    figures = figures_in(question)
+    amounts = [f"${figure.value:f}" for figure in figures if figure.unit == "$"]
+    counts = [f"{figure.value:f} *" for figure in figures if kinds and _counts_transactions(figure)]
     if not amounts:
-        return []
-    charges = [name for name in names if name in ("fees", "cashback")] if kinds else []
-    return [
-        *[f"{amounts[0]} +"] * bool(_ON_TOP.search(text)),
-        *(["rule"] if "rule" in names else [*charges, *kinds] if charges else []),
-    ]
+        return (
+            [*counts, *["+ rule"] * bool(counts and mentions(question, r"\b(?:and|plus|also)\b"))]
+            if figures
+            else ["rule"]
+        )
+    charges = [name for name in names if name in ("fees", "cashback")]
+    terms = ["rule"] if "rule" in names else [*charges, *kinds] if charges and kinds else []
+    operator = (
+        "+"
+        if mentions(question, ON_TOP)
+        else "*"
+        if mentions(question, "interest|earn") and terms == ["rule"]
+        else ""
+    )
+    return [*[f"{amounts[0]} {operator}"] * bool(operator), *counts, *terms]
+
+
+def _subtraction(scope: Scope) -> str:
+    """Which comes off which, where two customers or two periods are compared."""
+    if sorted([len(scope.customers), len(scope.periods)]) not in ([0, 2], [1, 2]):
+        return "-"
+    sides = max(scope.customers, scope.periods, key=len)
+    if sides is scope.periods and not mentions(scope.rest, r"\bthan\b|exceed|compar"):
+        sides = sorted(sides, reverse=True)  # A change is the later less the earlier.
+    return " - ".join(sides[::-1] if mentions(scope.rest, LESS) else sides)
+
+
+def _counts_transactions(figure: Figure) -> bool:
+    following = " ".join(figure.match.string[figure.match.end() :].split()[:2])
+    return (
+        not figure.unit and figure.value > 1 and bool(kinds_named(following) or following.startswith("times"))
+    )

@@ -2,19 +2,21 @@
 
 import re
 from functools import lru_cache
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 from pydantic import BaseModel, Field, create_model
 
-from labkit.figures import Figure, figures_in
+from labkit.figures import Figure, figures_in, plain
 from labkit.systems.bounded.scope import Scope
+from labkit.systems.bounded.vocabulary import COMBINES, COMPARISON, ON_TOP, SERVICE, mentions
 from labkit.tools.transactions import Transactions
 
 MEASURES = ("total", "count", "average", "largest", "smallest", "first", "last")
 CHARGES = ("fees", "cashback")
 NO_PLAN = "none"
 MAX_FIGURES = 30
-MAX_COUNT = 30  # Up to this, a bare whole number counts transactions. It is no amount.
+MAX_COUNT = 30  # Up to this, a bare whole number is a count, and no amount.
 
 LOOK_UP = re.compile(rf"\b({'|'.join([*MEASURES, *CHARGES, 'rule'])})\(([^()]*)\)")
 NUMBER = re.compile(r"\$?\d+(?:\.\d+)?%?")
@@ -44,7 +46,7 @@ class LookUp(NamedTuple):
     name: str
     what: str  # A kind or a description. For `rule`, its topic.
     rows: Rows | None = None  # None unless it reads the ledger.
-    amount: str = ""  # For a charge on an amount from the question, as in $70, or on a count, as in 7.
+    amount: str = ""  # For a charge on an amount from the question.
 
 
 def plan_schema(scope: Scope) -> type[BaseModel]:
@@ -52,41 +54,61 @@ def plan_schema(scope: Scope) -> type[BaseModel]:
 
     Words stay free. Forced to choose among the kinds, a model would turn "overdraft" into one of them.
     """
-    what = f"{_WORD}( {_WORD}){{0,3}}"
-    rule = f"rule[(]{_WORD}( {_WORD}| [0-9]+){{0,11}}[)]"
+    what = f"{_WORD}( {_WORD}){{0,4}}"
+    rule = f"rule[(]{_WORD}( {_WORD}){{0,11}}[)]"
     number = _any_of(numbers_in(scope))
-    factors, charges, measures = [rule], [], []
-    if number:
-        factors += [number, rf"({'|'.join(CHARGES)})[(]{what}, {number}[)]"]
+    amount = _any_of([text for text in numbers_in(scope) if text.startswith("$")])
+    factors, charges, measures = [rule, *[number] * bool(number)], [], []
+    if amount:
+        factors += [f"({'|'.join(CHARGES)})[(]{what}, {amount}[)]"]
     if scope.customers:
-        choices = _any_of([part for parts in (scope.customers, scope.periods) if len(parts) > 1 for part in parts])
-        rows = "[(]" + what + f"( (over|under) {number})?" * bool(number) + f"(, {choices}){{0,2}}" * bool(choices) + "[)]"
+        rows = _with_arguments(what + f"( (over|under) {number})?" * bool(number), scope)
         measures, charges = [f"({'|'.join(MEASURES)}){rows}"], [f"({'|'.join(CHARGES)}){rows}"]
+    if not (
+        figures_in(scope.rest)
+        or scope.is_plural
+        or len(scope.descriptions) > 1
+        or mentions(scope.rest, COMBINES)
+    ):
+        return _schema(f"^({'|'.join([NO_PLAN, rule, *measures, *charges])})$")
     # Charges on rows are already summed, so only a number may multiply them.
     divisor = _bracketed([*factors, *measures, *charges])
     scaled = f"( / {divisor}" + f"| [*] {_bracketed([number])}" * bool(number) + ")*"
     powered = f"| [*][*] {number}" * bool(number)
-    products = [f"{_bracketed([*factors, *measures])}( [*] {_bracketed([*factors, *measures])}| / {divisor}{powered})*"]
+    products = [
+        f"{_bracketed([*factors, *measures])}( [*] {_bracketed([*factors, *measures])}| / {divisor}{powered})*"
+    ]
     product = f"({'|'.join([*products, *(_bracketed([one]) + scaled for one in charges)])})"
     return _schema(f"^({NO_PLAN}|{product}( [-+] {product})*)$")
 
 
 def numbers_in(scope: Scope) -> list[str]:
     """All the figures that a plan may hold, in each spelling that it may use."""
-    implied = [size for words, sizes in _IMPLIED.items() if re.search(words, scope.rest.lower()) for size in sizes]
+    implied = [
+        size for words, sizes in _IMPLIED.items() if re.search(words, scope.rest.lower()) for size in sizes
+    ]
     given = [text for figure in figures_in(scope.rest)[:MAX_FIGURES] for text in _spellings(figure)]
     return list(dict.fromkeys([*given, *implied]))
 
 
-def read_plan(plan: str, scope: Scope, ledger: Transactions) -> dict[str, LookUp]:
+def read_plan(plan: str, scope: Scope, ledger: Transactions, *, is_retry: bool) -> dict[str, LookUp]:
     """Each look-up of a plan that fits the schema, by its text. Raises `ValueError` with what to mend."""
     if plan.count("(") != plan.count(")"):
         raise ValueError("the brackets do not match")
     found = {match[0]: _look_up(match[1], match[2], plan, scope, ledger) for match in LOOK_UP.finditer(plan)}
     written = NUMBER.findall(plan)
     for figure in figures_in(scope.rest):
-        if figure.unit and set(written).isdisjoint(_spellings(figure)):
+        # A bare number may be mere chatter, so the model is asked about it only once.
+        is_needed = figure.unit or not (is_retry or scope.customers or figure.value == 1)
+        if is_needed and set(written).isdisjoint(NUMBER.findall(" ".join(_spellings(figure)))):
             raise ValueError(f"the plan leaves out {figure.match[0]}")
+        size = f"{figure.value:f}"
+        if (
+            found
+            and not figure.unit
+            and written.count(size) > max(plain(scope.rest).count(size), 1) + mentions(scope.rest, ON_TOP)
+        ):
+            raise ValueError(f"it uses {size} too often")
     read = " ".join(f"{one.rows.customer} {one.rows.period}" for one in found.values() if one.rows)
     if missing := [part for part in [*scope.customers, *scope.periods] if read and part not in read]:
         raise ValueError(f"the plan leaves out {missing[0]}")
@@ -94,6 +116,17 @@ def read_plan(plan: str, scope: Scope, ledger: Transactions) -> dict[str, LookUp
         raise ValueError("the customer's transactions are needed. Use total, count or fees")
     if any(f"{text} - {text}" in plan for text in found):
         raise ValueError("it takes a look-up from itself")
+    on_a_kind = [one for one in found.values() if one.name in CHARGES and not one.rows]
+    if on_a_kind and (service := re.search(SERVICE, scope.rest.lower())):
+        # The fee for cancelling a transfer is not the fee for making one.
+        found = {
+            text: LookUp("rule", f"fee to {service[0]}") if one in on_a_kind else one
+            for text, one in found.items()
+        }
+    if scope.is_plural and mentions(scope.rest, COMPARISON) and not re.search(" [-/] ", plan):
+        raise ValueError("the question compares two figures. Take one look-up from another")
+    if re.search(r"total\(all\b", plan) and not mentions(scope.rest, "transaction|everything"):
+        raise ValueError("total(all) would add money in to money out. Name the kinds")
     return found
 
 
@@ -104,20 +137,29 @@ def _look_up(name: str, arguments: str, plan: str, scope: Scope, ledger: Transac
         name = "total"
     if name == "total" and arguments.partition(",")[0] in CHARGES:
         name, arguments = arguments.partition(",")[0], re.sub(r"^\w+", "all", arguments)
-    what, *others = arguments.split(", ")
+    parts = arguments.split(", ")
+    customers, periods = (
+        [part for part in parts if part in named] for named in (scope.customers, scope.periods)
+    )
+    what, *amount = [part for part in parts if part not in customers + periods] or ["all"]
     kinds = ledger.kinds_in(what)
-    if others and others[0] not in [*scope.customers, *scope.periods]:
-        if len(kinds) != 1:
-            raise ValueError(f"{what} is no kind of transaction. For its price, use rule(topic)")
-        amount = f"${others[0]}" if f"${others[0]}" in numbers_in(scope) else others[0]
-        return LookUp(name, kinds[0], amount=amount)
-    customers, periods = ([part for part in others if part in parts] for parts in (scope.customers, scope.periods))
-    if len(scope.customers) > 1 and len(scope.periods) > 1 and not others:
+    if amount:
+        if len(kinds := kinds or [*ledger.descriptions.get(what.capitalize(), [])]) != 1:
+            raise ValueError(
+                f"{what} is none of the kinds {', '.join(ledger.kinds)}. Name one, or use rule(topic)"
+            )
+        return LookUp(name, kinds[0], amount=amount[0])
+    if len(scope.customers) > 1 and len(scope.periods) > 1 and not (customers or periods):
         raise ValueError("give each look-up its own customer and period")
     # Asked about rent, a small model often selects every transfer.
     unused = [text for text in scope.descriptions if text.lower() not in plan.lower()]
     if len(narrower := [text for text in unused if ledger.descriptions.get(text) == set(kinds)]) == 1:
-        what = re.sub(r"^.*?(?= (over|under) |$)", lambda _: narrower[0], what, count=1)
+        what = re.sub(
+            r"^(largest |smallest |).*?(?= (over|under) |$)",
+            lambda kept: kept[1] + narrower[0],
+            what,
+            count=1,
+        )
     who = " and ".join(customers or scope.customers)
     return LookUp(name, what, Rows(who, " and ".join(periods) or scope.whole_period, what))
 
@@ -126,8 +168,8 @@ def _rule(topic: str, ledger: Transactions) -> LookUp:
     """A topic that is only a kind's fee is read as `fees` reads it, so that the two never disagree."""
     words = {word.removesuffix("s") for word in re.findall("[a-z]+", topic.lower())} - _FILLER
     for kind in ledger.kinds_in(topic):
-        if words - {"fee", "charge", "price", "cost", "domestic"} <= set(kind.split("_")):
-            return LookUp("fees", kind)
+        if words - {"fee", "charge", "price", "cost", "cashback", "domestic"} <= set(kind.split("_")):
+            return LookUp("cashback" if "cashback" in words else "fees", kind)
     return LookUp("rule", topic)
 
 
@@ -143,9 +185,24 @@ def _spellings(figure: Figure) -> list[str]:
     return [size, f"${size}", *[f"${figure.value:.2f}"] * (figure.unit == "$" and "." in size)]
 
 
+def _with_arguments(what: str, scope: Scope) -> str:
+    """A look-up names a customer or a period only where the question has several, and then one of each."""
+    who, when = (_any_of(named) if len(named) > 1 else "" for named in (scope.customers, scope.periods))
+    optional = [choice for choice in (who, when) if choice]
+    orders = [
+        order
+        for size in range(len(optional) + 1)
+        for some in combinations(optional, size)
+        for order in permutations([what, *some])
+    ]
+    return f"[(]({'|'.join(', '.join(order) for order in orders)})[)]"
+
+
 def _any_of(texts: list[str]) -> str:
     """Ollama's patterns know few escapes, so each special character stands in a class of its own."""
-    escaped = [re.sub(r"[$.*+?(){}|]", r"[\g<0>]", text) for text in texts if not re.search(r'[\[\]^"\\]', text)]
+    escaped = [
+        re.sub(r"[$.*+?(){}|]", r"[\g<0>]", text) for text in texts if not re.search(r'[\[\]^"\\]', text)
+    ]
     return f"({'|'.join(escaped)})" if escaped else ""
 
 

@@ -27,65 +27,86 @@ If the look-ups cannot answer it, the plan is none. Reply as JSON."""
 # A question, the words that code would link to it, and its plan.
 EXAMPLES = [
     ("how often has the customer used a cash machine?", "count, atm_withdrawal", "count(atm_withdrawal)"),
-    ("the customer paid overseas. what were the charges?", "fees, foreign_purchase", "fees(foreign_purchase)"),
+    (
+        "the customer paid overseas. what were the charges?",
+        "fees, foreign_purchase",
+        "fees(foreign_purchase)",
+    ),
     ("how much is in the customer's account now?", "", "none"),
     ("what did the customer pay the dentist?", "total, Dentist", "total(Dentist)"),
     ("what was the sum of the customer's charges?", "fees", "fees(all)"),
-    ("how much lower was income in 2019-07 than in 2019-05?", "total, deposit", "total(deposit, 2019-05) - total(deposit, 2019-07)"),
+    (
+        "how much higher was income in 2019-07 than in 2019-05?",
+        "total, deposit, 2019-07 - 2019-05",
+        "total(deposit, 2019-07) - total(deposit, 2019-05)",
+    ),
+    (
+        "how many more deposits did A-3 make than A-7?",
+        "count, deposit, A-3 - A-7",
+        "count(deposit, A-3) - count(deposit, A-7)",
+    ),
     ("What is 8% of 41 squared?", "", "8% * 41 ** 2"),
     ("what rewards did the customer get?", "cashback", "cashback(purchase)"),
-    ("what did the transfers cost with fees included?", "total, fees, transfer", "total(transfer) + fees(transfer)"),
+    (
+        "what did the transfers cost with fees included?",
+        "total, fees, transfer",
+        "total(transfer) + fees(transfer)",
+    ),
     ("how many payments were above $80?", "count", "count(purchase over $80)"),
-    ("how much more could the customer send under the limit?", "total, rule, transfer", "rule(limit on transfers) - total(transfer)"),
-    ("I spend $50 overseas. What do I pay, fee and all?", "$50 +, fees, foreign_purchase", "$50 + fees(foreign_purchase, $50)"),
-    ("What is a $400 bond worth after 3 years?", "$400 +, rule", "$400 + $400 * rule(yearly rate of a bond) * 3"),
-    ("What do 6 drafts and a new PIN cost?", "", "6 * rule(price of a draft) + rule(price of a new PIN)"),
-    ("What does a $900 bond yield in 5 years?", "rule", "$900 * rule(yearly rate of a bond) * 5"),
+    (
+        "how much more could the customer send under the limit?",
+        "total, rule, transfer",
+        "rule(limit on transfers) - total(transfer)",
+    ),
+    (
+        "I spend $50 overseas. What do I pay, fee and all?",
+        "$50 +, fees, foreign_purchase",
+        "$50 + fees(foreign_purchase, $50)",
+    ),
+    (
+        "What is a $400 bond worth after 3 years?",
+        "$400 +, rule",
+        "$400 + $400 * rule(yearly rate of a bond) * 3",
+    ),
+    ("What do 6 drafts and a new PIN cost?", "6 *", "6 * rule(price of a draft) + rule(price of a new PIN)"),
+    ("What does a $900 bond yield in 5 years?", "$900 *, rule", "$900 * rule(yearly rate of a bond) * 5"),
+    ("How long until a new PIN arrives?", "rule", "rule(time for a new PIN to arrive)"),
+    ("What would I be charged for sending $70 3 times?", "3 *, fees, transfer", "3 * fees(transfer, $70)"),
+    ("what did the customer spend in shops?", "total", "total(purchase)"),
 ]
 
-RULES = """The bank's rules, which may use other words than I do:
-{rules}
-The reading room is open for 9 hours a day.
-
-"""
+READING_ROOM = "The reading room is open for 9 hours a day."
+RULES = f"The bank's rules, which may use other words than I do:\n{{rules}}\n{READING_ROOM}\n\n"
 
 
 def opening(ledger: Transactions, rules: str, *, examples: bool = True) -> Messages:
-    """The rules come late, since a small model misreads what lies far behind. One turn shows each job."""
-    listed = "".join(f"\n\n{_linked(question, [links])}\n{plan}" for question, links, plan in EXAMPLES if examples)
-    turns: list[tuple[str, dict[str, str]]] = [
-        (ask_for_rule("library's opening time"), {"rule": "The reading room is open for 9 hours a day.", "figure": "9"}),
-        (ask_for_rule("number of seats in the reading room"), {"rule": "There is none.", "figure": NOT_STATED}),
-        (ask_for_rates("hours", ["garden", "library"]), {"garden": "none", "library": "9"}),
-        (ask_for_plan("How long until a new PIN arrives?", []), {"plan": "rule(time for a new PIN to arrive)"}),
-        (ask_for_plan("What would I be charged for sending $70?", ["fees", "transfer"]), {"plan": "fees(transfer, $70)"}),
-        (ask_for_plan("what did the customer spend in shops?", ["total"]), {"plan": "total(purchase)"}),
+    """The rules come late, since a small model misreads what lies far behind. Three plans follow them."""
+    plans = [(ask_for_plan(question, [links]), {"plan": plan}) for question, links, plan in EXAMPLES]
+    findings = [
+        (
+            RULES.format(rules=rules) + ask_for_rule("library's opening time"),
+            {"rule": READING_ROOM, "figure": "9"},
+        ),
+        (
+            ask_for_rule("number of seats in the reading room"),
+            {"rule": "There is none.", "figure": NOT_STATED},
+        ),
     ]
-    messages, lead = [("system", PLANNING.format(kinds=_kinds(ledger)) + listed)], RULES.format(rules=rules)
-    for request, reply in turns:
-        messages += [("user", lead + request), ("assistant", json.dumps(reply))]
-        lead = ""
+    messages = [("system", PLANNING.format(kinds=_kinds(ledger)))]
+    # Without examples, one plan is left, to show the form of a reply.
+    for request, reply in [*plans[:-3], *findings, *plans[-3:]] if examples else [*findings, plans[-1]]:
+        messages += [("user", request), ("assistant", json.dumps(reply))]
     return messages
 
 
 def ask_for_plan(question: str, links: list[str]) -> str:
-    return f"Plan: {_linked(question, links)}"
+    return f"Plan: {question}" + f"\nUse: {', '.join(links)}" * any(links)
 
 
-def ask_for_rule(topic: str) -> str:
-    return f"Quote the rule that states the {topic}."
-
-
-def ask_for_rates(charge: str, kinds: list[str]) -> str:
-    return f"From the rules, the {charge} for each: {', '.join(kinds)}"
-
-
-def in_words(kind: str) -> str:
-    return "domestic purchase" if kind == "purchase" else kind.replace("_", " ").replace("atm", "ATM")
-
-
-def _linked(question: str, links: list[str]) -> str:
-    return question + f"\nUse: {', '.join(links)}" * any(links)
+def ask_for_rule(topic: str, found: str = "") -> str:
+    """`found` is what a search gave, where the rules are too long for the opening."""
+    lead = f"More of the bank's rules:\n{found}\n\n" * bool(found)
+    return f"{lead}Quote the rule that states the {topic}."
 
 
 @lru_cache(maxsize=4)

@@ -1,23 +1,60 @@
-"""The model reads a figure out of the bank's rules. Code accepts it only if a rule really holds it."""
+"""Get a figure out of the bank's rules. Code reads a plain rule, and the model reads the others."""
 
 import re
 from difflib import SequenceMatcher
-from functools import lru_cache
 from typing import NamedTuple
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field
 
-from labkit.figures import figures_in
-from labkit.systems.bounded.prompts import in_words
+from labkit.figures import Figure, figures_in
+from labkit.systems.bounded.vocabulary import (
+    NOT_A_PRICE,
+    NOTHING,
+    PRICE,
+    SPECIAL_CASE,
+    in_words,
+    kinds_named,
+    mentions,
+)
 
-_NOTHING_DUE = re.compile(r"(?i)\b(?:no|none|nothing|not|free)\b")
+_IN_ANY_RULE = {
+    "the",
+    "for",
+    "can",
+    "from",
+    "you",
+    "per",
+    "each",
+    "fee",
+    "fees",
+    "cost",
+    "char",
+    "bank",
+    "cust",
+    "rule",
+}
 
 
 class Finding(BaseModel):
-    """The quotation comes first, so that the figure is read from a rule and not recalled."""
+    """The model's reply. The quotation comes first: asked for the figure alone, it often takes another."""
 
     rule: str = Field(max_length=300)
     figure: str = Field(max_length=16)
+
+
+class Need(NamedTuple):
+    """A figure that a plan needs: "fees" or "cashback" on a kind, or "rule" on a topic."""
+
+    name: str
+    what: str
+
+    @property
+    def topic(self) -> str:
+        return (
+            self.what
+            if self.name == "rule"
+            else f"{self.name.removesuffix('s')} for each {in_words(self.what)}"
+        )
 
 
 class Rate(NamedTuple):
@@ -25,38 +62,80 @@ class Rate(NamedTuple):
     rule: str
 
 
-@lru_cache(maxsize=64)
-def rate_card(kinds: tuple[str, ...], rules: str) -> type[BaseModel]:
-    """The schema of a reply that gives each of these kinds a figure from the rules, or none."""
-    written = re.findall(r"\d+(?:[.,]\d+)*%?", rules)
-    choices = list(dict.fromkeys([*written, *(f"${text}" for text in written if "%" not in text), "none"]))
-    # Only the server enforces the choices. `grounded` is the check, and it also reads "3% of the amount".
-    fields: dict = {in_words(kind): (str, Field(json_schema_extra={"enum": [*choices]})) for kind in kinds}
-    return create_model("Rates", **fields)
+def plain_rate(need: Need, rules: str) -> Rate | None:
+    """The rate, if just one sentence prices this kind, with one figure and no condition."""
+    if need.name == "rule":
+        return None
+    about = [
+        sentence
+        for sentence in _sentences(rules)
+        if need.what in kinds_named(sentence)
+        and mentions(sentence, PRICE[need.name])
+        and _could_price(need, sentence)
+    ]
+    if len(about) != 1 or mentions(rule := about[0], SPECIAL_CASE):
+        return None
+    match figures_in(rule):
+        case [] if mentions(rule, NOTHING):
+            return Rate("$0", rule)
+        case [figure] if figure.unit and kinds_named(rule) == [need.what] and not mentions(rule, NOTHING):
+            return _rate(figure, rule)
+    return None
 
 
-def grounded(figure: str, quotation: str, rules: str) -> Rate | None:
-    """The figure with the unit that its rule gives it, or None if the model found none.
+def grounded(need: Need, finding: Finding, rules: str) -> Rate | None:
+    """The model's figure with the unit that its rule gives it, or None if the rules have none to give.
 
-    Raises `ValueError` if the model wrote a figure that no rule holds.
+    Raises `ValueError` if the model wrote a figure that no rule holds, or made up its quotation.
     """
-    sentences = re.split(r"\n|(?<=[.!?]) ", rules)
 
     def closeness(sentence: str) -> float:
-        return SequenceMatcher(None, quotation.lower(), sentence.lower()).ratio()
+        return SequenceMatcher(None, finding.rule.lower(), sentence.lower()).ratio()
 
-    if not (claimed := figures_in(figure)) or claimed[0].value == 0:
-        rule = max(sentences, key=closeness)
-        says_so = figure != "not stated" and closeness(rule) > 0.8 and _NOTHING_DUE.search(rule)
-        return Rate("$0", rule) if says_so else None
-    value, unit, _ = claimed[0]
+    if not (claimed := figures_in(finding.figure)) or claimed[0].value == 0:
+        rule = max(_sentences(rules), key=closeness)
+        asks_a_price = any(mentions(need.topic, words + "|price") for words in PRICE.values())
+        is_free = finding.figure != "not stated" and closeness(rule) > 0.8 and mentions(rule, NOTHING)
+        return Rate("$0", rule) if asks_a_price and is_free and not figures_in(rule) else None
     holders = [
-        (one, sentence)
-        for sentence in sentences
-        for one in figures_in(sentence)
-        if one.value == value and unit in ("", one.unit)
+        (figure, sentence)
+        for sentence in _sentences(rules)
+        for figure in figures_in(sentence)
+        if figure.value == claimed[0].value and claimed[0].unit in ("", figure.unit)
     ]
     if not holders:
-        raise ValueError(f"no rule holds {figure}")
-    found, rule = max(holders, key=lambda holder: closeness(holder[1]))
-    return Rate({"$": f"${found.value:f}", "%": f"{found.value:f}%", "": f"{found.value:f}"}[found.unit], rule)
+        raise ValueError(f"no rule holds {finding.figure}")
+    figure, rule = max(holders, key=lambda holder: closeness(holder[1]))
+    # The model may reword its quotation. Most of the words must still stand in that passage.
+    quoted, passage = _stems(finding.rule), next(line for line in rules.split("\n") if rule in line)
+    if len(quoted) > 1 and len(quoted & _stems(passage)) < len(quoted) / 2:
+        raise ValueError("no rule says that")
+    if need.name == "rule":
+        return _rate(figure, rule) if _shares_a_kind(kinds_named(need.what), rule) else None
+    return _rate(figure, rule) if figure.unit and _could_price(need, rule) else None
+
+
+def _could_price(need: Need, sentence: str) -> bool:
+    """With no rule to quote, a small model takes the nearest: a limit, or the fee of another kind."""
+    other = PRICE["cashback" if need.name == "fees" else "fees"]
+    is_something_else = mentions(sentence, f"{other}|{NOT_A_PRICE}") and not mentions(
+        sentence, PRICE[need.name]
+    )
+    return _shares_a_kind([need.what], sentence) and not is_something_else
+
+
+def _shares_a_kind(kinds: list[str], sentence: str) -> bool:
+    named = kinds_named(sentence)
+    return not (kinds and named) or not set(kinds).isdisjoint(named)
+
+
+def _stems(text: str) -> set[str]:
+    return set(re.findall(r"\b[a-z]{3,4}", text.lower())) - _IN_ANY_RULE
+
+
+def _sentences(rules: str) -> list[str]:
+    return re.split(r"\n|(?<=[.!?]) ", rules)
+
+
+def _rate(figure: Figure, rule: str) -> Rate:
+    return Rate(f"${figure.value:f}" if figure.unit == "$" else f"{figure.value:f}{figure.unit}", rule)

@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 from typing import NamedTuple
 
+from labkit.systems.bounded.vocabulary import COMPARISON, LOOK_UPS, mentions
 from labkit.tools.periods import MONTH_NUMBERS, Period, read_periods
 from labkit.tools.summary import EVERYONE, check_on_record, hinted_descriptions
 from labkit.tools.transactions import Transactions
@@ -27,7 +28,10 @@ _NOT_SUPPORTED = re.compile(
     r"|(?<![\w$.,])\d\d?(?:st|nd|rd|th)? ?(?:to|and|through|-|–) ?(?:the )?@"
 )
 _RANGE = re.compile(r"@ ?(?:to|through|until|-|–) ?(?:the end of )?@|between @ and @")
-_WITH_PREPOSITION = re.compile(r"(?:,? ?\b(?:in|for|during|on|of|over|from|to|through|until|between|and|since|after|before|the|month))*,? ?@(?:'s)?")
+_WITH_PREPOSITION = re.compile(
+    r"(?:,? ?\b(?:in|for|during|on|of|over|from|to|through|until|between|and|since|after"
+    r"|before|the|month))*,? ?@(?:'s)?"
+)
 _EVERYONE = re.compile(r"\b(?:all|every) (?:\w+ ){0,3}(?:customer|client)s?\b|\bbank-wide\b")
 
 
@@ -39,6 +43,10 @@ class Scope(NamedTuple):
     rest: str  # The question without its ids and dates.
     shown: str  # The question as the model sees it.
 
+    @property
+    def is_plural(self) -> bool:
+        return len(self.customers) > 1 or len(self.periods) > 1
+
 
 def read_scope(question: str, ledger: Transactions) -> Scope:
     """Raises `ValueError` for a customer or a time that the records cannot speak of."""
@@ -48,24 +56,34 @@ def read_scope(question: str, ledger: Transactions) -> Scope:
     customers = customers or [EVERYONE] * bool(_EVERYONE.search(rest))
     if not customers:
         return Scope([], [], "", [], question, question)
-    rest = _MAY_AS_A_VERB.sub(lambda verb: "may" if re.search(r"\b(in|for|of|and) $", rest[: verb.start()]) else "can", rest)
+    rest = _MAY_AS_A_VERB.sub(
+        lambda verb: "may" if re.search(r"\b(in|for|of|and) $", rest[: verb.start()]) else "can", rest
+    )
     dates = list(_DATE.finditer(rest))
     if vague := _NOT_SUPPORTED.search(_DATE.sub("@", rest)):
         raise ValueError(f"I cannot tell which dates {vague[0].strip('@ ')!r} means")
     periods = list(dict.fromkeys(_period(date, dates, ledger) for date in dates))
     check_on_record(ledger, periods)
     rest = _DATE.sub("@", rest)
-    is_range = len(periods) == 2 and _RANGE.search(rest) and not re.search(r"\b(differ|chang|r[io]se|f[ae]ll|gr[eo]w)", rest)
     labels = [period.label for period in periods]
     if len(periods) == 1 and (side := re.search(r"\b(since|after|before|until) (?:the )?@", rest)):
         labels = [_open_ended(side[1], periods[0], ledger)]
-    if is_range:
-        labels = [" to ".join(labels)]
+    elif not mentions(rest, COMPARISON):
+        if len(periods) == 2 and _RANGE.search(rest):
+            labels = [" to ".join(labels)]
+        elif len(re.findall(r"@(?:(?:,? (?:and|&|plus)|,) (?:in )?@)*", rest)) == 1:
+            labels = [" and ".join(labels)]
+    if mentions(rest, r"\bbalance\b") and not mentions(rest, LOOK_UPS["rule"]):
+        raise ValueError("the records hold transactions, and no balances")
     # An only customer or period is settled. Shown to a small model, it ends up garbled in the plan.
     shown = rest if len(labels) > 1 else _WITH_PREPOSITION.sub("", rest)
     for date in dates:
         shown = shown.replace("@", _period(date, dates, ledger).label, 1)
-    shown = " ".join(re.sub(r"(?:customer |client |account )?§", "the customer", shown).split()) if len(customers) == 1 else question
+    shown = (
+        " ".join(re.sub(r"(?:customer |client |account )?§", "the customer", shown).split())
+        if len(customers) == 1
+        else question
+    )
     return Scope(customers, labels, " and ".join(labels), hinted_descriptions(rest, ledger), rest, shown)
 
 
@@ -93,7 +111,9 @@ def _period(date: re.Match[str], dates: list[re.Match[str]], ledger: Transaction
         year = re.sub("['’]", "20", nearest["year"] or nearest["whole_year"])
         return read_periods(year + within_year, [])[0]
     options = [read_periods(f"{year}{within_year}", [])[0] for year in ledger.years]
-    recorded = [one for one in options if one.first <= ledger.rows[-1].date and one.last >= ledger.rows[0].date]
+    recorded = [
+        one for one in options if one.first <= ledger.rows[-1].date and one.last >= ledger.rows[0].date
+    ]
     if len(recorded) > 1:
         raise ValueError(f"the records have more than one {date[0].title()}, and no year is given")
     return (recorded or options)[0]

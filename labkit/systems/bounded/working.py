@@ -7,11 +7,11 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from labkit.systems.bounded.plan import CHARGES, LOOK_UP, LookUp, Rows
-from labkit.systems.bounded.prompts import in_words
-from labkit.systems.bounded.rules import Rate
+from labkit.systems.bounded.rules import Need, Rate
+from labkit.systems.bounded.vocabulary import in_words
 from labkit.tools.summary import Summary, spelled
 
-Rates = Mapping[tuple[str, str], Rate | None]  # By a look-up's name, and its kind or topic.
+Rates = Mapping[Need, Rate | None]
 _NUMBER = re.compile(r"\$?\d[\d.,]*%?")
 
 
@@ -20,14 +20,17 @@ class Working(NamedTuple):
     facts: list[str]  # Where its figures came from.
 
 
-def kinds_charged(look_up: LookUp, summaries: Mapping[Rows, Summary]) -> list[str]:
+def needs_of(look_up: LookUp, summaries: Mapping[Rows, Summary]) -> list[Need]:
+    """The figures that this look-up takes from the rules."""
     if not look_up.rows:
-        return [look_up.what]
-    kinds = summaries[look_up.rows].by_kind
-    return [kind for kind in kinds if look_up.name == "fees" or "purchase" in kind]
+        return [Need(look_up.name, look_up.what)]
+    kinds = summaries[look_up.rows].by_kind if look_up.name in CHARGES else []
+    return [Need(look_up.name, kind) for kind in kinds if look_up.name == "fees" or "purchase" in kind]
 
 
-def fill_in(plan: str, look_ups: Mapping[str, LookUp], summaries: Mapping[Rows, Summary], rates: Rates) -> Working:
+def fill_in(
+    plan: str, look_ups: Mapping[str, LookUp], summaries: Mapping[Rows, Summary], rates: Rates
+) -> Working:
     """Raises `ValueError` where the data holds no figure for a look-up."""
     parts = {}
     for text, one in look_ups.items():
@@ -35,7 +38,7 @@ def fill_in(plan: str, look_ups: Mapping[str, LookUp], summaries: Mapping[Rows, 
             parts[text] = _charge(one, summaries, rates)
         elif one.rows:
             parts[text] = _measure(one.name, summaries[one.rows])
-        elif rate := rates[one.name, one.what]:
+        elif rate := rates[Need(one.name, one.what)]:
             parts[text] = Working(rate.text, [_quoted(rate)])
         else:
             raise ValueError(f"no rule states the {one.what}")
@@ -54,7 +57,13 @@ def unit_of(formula: str) -> str:
     if set(units) == {"%"} and not re.search(r"[*/]", formula):
         return "%"
     try:
-        tree = ast.parse(_NUMBER.sub(lambda number: "money" if "$" in number[0] else "share" if "%" in number[0] else "plain", formula), mode="eval")
+        tree = ast.parse(
+            _NUMBER.sub(
+                lambda number: "money" if "$" in number[0] else "share" if "%" in number[0] else "plain",
+                formula,
+            ),
+            mode="eval",
+        )
     except SyntaxError:
         raise ValueError("that is not a formula") from None
     if (power := _power_of_money(tree.body)) > 1:
@@ -79,7 +88,11 @@ def with_unit(result: str, unit: str) -> str:
 
 def sentence(working: Working, result: str) -> str:
     formula = working.formula.replace("**", "^").replace("*", "×")
-    steps = working.facts if is_one_figure(working.formula) and working.facts else [*working.facts, f"I work out {formula}"]
+    steps = (
+        working.facts
+        if is_one_figure(working.formula) and working.facts
+        else [*working.facts, f"I work out {formula}"]
+    )
     text = "; ".join(steps)
     return f"{text[0].upper()}{text[1:]}, so the answer is {result}."
 
@@ -89,16 +102,21 @@ def _measure(name: str, summary: Summary) -> Working:
     if name not in ("total", "count") and not summary.figures["count"]:
         raise ValueError(f"there are no transactions for {summary.asked}")
     figures = [spelled(measure, summary.figures[measure]) for measure in needed]
-    listed = " and ".join(f"the {measure} is {figure}" for measure, figure in zip(needed, figures, strict=True))
+    listed = " and ".join(
+        f"the {measure} is {figure}" for measure, figure in zip(needed, figures, strict=True)
+    )
     return Working(" / ".join(figures), [f"for {summary.asked}, {listed}"])
 
 
 def _charge(look_up: LookUp, summaries: Mapping[Rows, Summary], rates: Rates) -> Working:
     """A percentage applies to the total, and a flat fee to the count. The rule's unit says which."""
     terms, facts = [], []
-    for kind in kinds_charged(look_up, summaries):
-        if not (rate := rates.get((look_up.name, kind))):
+    for _, kind in needs_of(look_up, summaries):
+        if not (rate := rates[Need(look_up.name, kind)]):
             facts.append(f"the rules give no {look_up.name} on any {in_words(kind)}")
+            continue
+        if rate.text == "$0":
+            facts.append(_quoted(rate))
             continue
         is_share = rate.text.endswith("%")
         if look_up.rows:
@@ -107,13 +125,8 @@ def _charge(look_up: LookUp, summaries: Mapping[Rows, Summary], rates: Rates) ->
             base = _measure("total" if is_share else "count", Summary(asked, summary.by_kind[kind], {}))
             facts += base.facts
             terms.append(f"{base.formula} * {rate.text}")
-        elif not look_up.amount:
-            terms.append(rate.text)
         else:
-            is_money = look_up.amount.startswith("$")
-            if is_share and not is_money:
-                raise ValueError(f"the {look_up.name} on a {in_words(kind)} depend on its amount")
-            terms.append(rate.text if is_money and not is_share else f"{look_up.amount} * {rate.text}")
+            terms.append(f"{look_up.amount} * {rate.text}" if is_share and look_up.amount else rate.text)
         facts.append(_quoted(rate))
     if look_up.rows and not facts:
         facts = _measure("count", summaries[look_up.rows]).facts
@@ -132,9 +145,11 @@ def _power_of_money(node: ast.expr) -> int:
         case ast.BinOp(left, ast.Div(), right):
             return _power_of_money(left) - _power_of_money(right)
         case ast.BinOp(left, _, right):
-            if {getattr(left, "id", ""), getattr(right, "id", "")} >= {"share"} and _power_of_money(left) + _power_of_money(right):
+            if {getattr(left, "id", ""), getattr(right, "id", "")} >= {"share"} and _power_of_money(
+                left
+            ) + _power_of_money(right):
                 raise ValueError("it adds a percentage to money")
             return max(_power_of_money(left), _power_of_money(right))
-        case ast.UnaryOp(_, operand):
+        case ast.UnaryOp(_, operand) | ast.Call(args=[operand]):
             return _power_of_money(operand)
     return int(isinstance(node, ast.Name) and node.id == "money")
