@@ -1,4 +1,4 @@
-"""Checks the two held-out task files against their banks' data. It shares no code with labkit.
+"""Checks the tuning, unseen and other-bank tasks against their banks' data. It shares no code with labkit.
 
 This file gives the answers away: do not read it if your system will be scored on those tasks.
 """
@@ -64,7 +64,7 @@ def other_fees(*when):
     )
 
 
-UNSEEN = {
+TUNING = {
     "tuning-01": total(108, 1, BUY),
     "tuning-02": count(101, 2, ATM),
     "tuning-03": total(105, 2, PAY_IN, "Salary"),
@@ -106,6 +106,48 @@ UNSEEN = {
     "tuning-39": total(106, 3, ATM) + total(108, 3, ATM),
     "tuning-40": total(101, 2, BUY) - total(103, 2, BUY),
 }
+UNSEEN = {
+    "unseen-01": total(108, 2, BUY),
+    "unseen-02": count(102, 3, ATM),
+    "unseen-03": total(108, 3, PAY_IN, "Salary"),
+    "unseen-04": amounts(101, 3, BUY).max(),
+    "unseen-05": total(107, 3, ABROAD),
+    "unseen-06": total(101, 2, ATM),
+    "unseen-07": total(106, 2, BUY, "Bookshop"),
+    "unseen-08": count(105, 3),
+    "unseen-09": total(104, 3, SEND, "Family"),
+    "unseen-10": total(107, None, PAY_IN, "Salary"),
+    "unseen-11": total(102, 2, ABROAD, "Lisbon"),
+    "unseen-12": amounts(105, 3, SEND).min(),
+    "unseen-13": NEW_CARD,
+    "unseen-14": rule("dispute within"),
+    "unseen-15": INTEREST * 100,
+    "unseen-16": ATM_FEE,
+    "unseen-17": ABROAD_FEE * 100,
+    "unseen-18": ATM_LIMIT,
+    "unseen-19": 6483 * 529,
+    "unseen-20": 0.125 * 7430,
+    "unseen-21": count(106, 2, ATM) * ATM_FEE,
+    "unseen-22": total(108, 1, SEND) * SEND_FEE,
+    "unseen-23": total(107, 3, ABROAD) * ABROAD_FEE,
+    "unseen-24": total(105, 3, BUY) * CASHBACK,
+    "unseen-25": all_fees(103, 3),
+    "unseen-26": all_fees(102, 1),
+    "unseen-27": total(104, 1, SEND, "Tuition") * (1 + SEND_FEE),
+    "unseen-28": total(105, 3, ABROAD, "Taxi") * ABROAD_FEE,
+    "unseen-29": count(101, None, ATM) * ATM_FEE,
+    "unseen-30": total(108, 1, BUY, "Pharmacy") * CASHBACK,
+    "unseen-31": ATM_LIMIT - on_day("C-106", "2026-02-17", ATM),
+    "unseen-32": total(101, 2, PAY_IN) * INTEREST * 3,
+    "unseen-33": 1875 * (1 + SEND_FEE),
+    "unseen-34": 615 * ABROAD_FEE,
+    "unseen-35": 8250 * INTEREST * 1.5,
+    "unseen-36": NEW_CARD + 950 * SEND_FEE,
+    "unseen-37": 920 * CASHBACK,
+    "unseen-38": total(101, 2, PAY_IN) - total(101, 3, PAY_IN),
+    "unseen-39": total(104, 2, SEND) + total(107, 2, SEND),
+    "unseen-40": total(108, 3, BUY) - total(106, 3, BUY),
+}
 OTHER = {
     "other-01": other(2078, 10, BUY).sum(),
     "other-02": len(other(2057, 11, SEND)),
@@ -129,7 +171,8 @@ OTHER = {
     "other-20": other(2063, 10, PAY_IN).sum() - other(2063, 9, PAY_IN).sum(),
 }
 SUITES = {
-    "unseen": (BANK / "tasks.tuning.jsonl", UNSEEN, {"simple": 20, "compound": 20, "trap": 10}),
+    "tuning": (BANK / "tasks.tuning.jsonl", TUNING, {"simple": 20, "compound": 20, "trap": 10}),
+    "unseen": (BANK / "tasks.unseen.jsonl", UNSEEN, {"simple": 20, "compound": 20, "trap": 10}),
     "other": (OTHER_BANK / "tasks.jsonl", OTHER, {"simple": 10, "compound": 10, "trap": 5}),
 }
 
