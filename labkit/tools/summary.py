@@ -1,6 +1,7 @@
 """Select some of a ledger's rows, and reduce them to a few figures."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 from difflib import get_close_matches
@@ -13,23 +14,9 @@ from labkit.tools.periods import Period, read_periods
 from labkit.tools.transactions import MAX_REQUEST_CHARACTERS, NO_FILTER, Transactions, no_such_customer
 
 EVERYONE = "all customers"
+OUTGOINGS = "outgoings"
 _BOUND = re.compile(r"\b(over|under) \$?(\d+(?:[.,]\d+)*)")
 _ANYTHING = re.compile(r"(?:all|any|every|kinds?|transactions?|of|[ _])*")
-_COMMON = {
-    "the",
-    "a",
-    "cash",
-    "card",
-    "bank",
-    "account",
-    "money",
-    "payment",
-    "purchase",
-    "new",
-    "home",
-    "local",
-    "monthly",
-}
 _PICKS: dict[str, Callable[[list[Transaction]], Transaction]] = {
     "largest": lambda rows: max(rows, key=lambda row: row.amount),
     "smallest": lambda rows: min(rows, key=lambda row: row.amount),
@@ -87,27 +74,22 @@ def check_on_record(ledger: Transactions, periods: list[Period]) -> None:
 
 
 def descriptions_in(text: str, ledger: Transactions) -> list[str]:
-    """The descriptions that `text` holds in full, less any that only names a kind."""
-    words = f" {_singular_words(text)} "
+    """The descriptions whose words are all in `text`, less any that only names a kind."""
+    words = set(stems(text))
     return [
         description
-        for description, spelling in _spelled_descriptions(ledger)
-        if f" {spelling} " in words and spelling.replace(" ", "_") not in ledger.kinds
+        for description, parts in _stemmed_descriptions(ledger)
+        if words.issuperset(parts) and "_".join(parts) not in ledger.kinds
     ]
 
 
-def hinted_descriptions(text: str, ledger: Transactions) -> list[str]:
-    """The descriptions that `text` holds in full, or else their first word, as "hotels" for Hotel Lisbon."""
-    words = _singular_words(text).split()
-    firsts = [
-        description.split()[0]
-        for description, spelling in _spelled_descriptions(ledger)
-        if spelling.split()[0] in words
+def stems(text: str) -> list[str]:
+    """Its words, with no accents and no plural endings."""
+    bare = unicodedata.normalize("NFKD", text.lower().replace("'s", ""))
+    return [
+        re.sub(r"(ies|y|s)$", "", word)
+        for word in re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", bare))
     ]
-    partial = [
-        word for word in dict.fromkeys(firsts) if not ledger.kinds_in(word) and word.lower() not in _COMMON
-    ]
-    return descriptions_in(text, ledger) or partial
 
 
 def as_text(summary: Summary) -> str:
@@ -122,15 +104,9 @@ def spelled(measure: str, value: Decimal) -> str:
     return str(value) if measure == "count" else f"{'-' * (value < 0)}${abs(value):.2f}"
 
 
-def _singular_words(text: str) -> str:
-    return " ".join(
-        re.sub(r"(ies|y|s)$", "", word) for word in re.findall(r"[^\W_]+", text.lower().replace("'s", ""))
-    )
-
-
 @lru_cache(maxsize=4)
-def _spelled_descriptions(ledger: Transactions) -> list[tuple[str, str]]:
-    return [(text, spelling) for text in sorted(ledger.descriptions) if (spelling := _singular_words(text))]
+def _stemmed_descriptions(ledger: Transactions) -> list[tuple[str, list[str]]]:
+    return [(text, parts) for text in sorted(ledger.descriptions) if (parts := stems(text))]
 
 
 def _listed(figures: Figures) -> str:
@@ -152,6 +128,8 @@ def _test_for(ledger: Transactions, what: str) -> Callable[[Transaction], bool]:
     # A description in full comes first: "Transfer to Ana" is not every transfer.
     descriptions = set() if named in ledger.kinds else set(descriptions_in(named, ledger))
     kinds = [] if descriptions else ledger.kinds_in(named)
+    if named == OUTGOINGS:
+        kinds = [kind for kind in ledger.kinds if kind != "deposit"]
     if not (kinds or descriptions or _ANYTHING.fullmatch(named)):
         descriptions = _described_by(named, ledger)
     return lambda row: (
@@ -162,8 +140,8 @@ def _test_for(ledger: Transactions, what: str) -> Callable[[Transaction], bool]:
 
 def _described_by(words: str, ledger: Transactions) -> set[str]:
     """The descriptions that hold these words, or else the one that is spelled nearly the same."""
-    whole_words = re.compile(rf"\b{re.escape(words.removesuffix('s'))}s?\b", re.IGNORECASE)
-    found = {text for text in ledger.descriptions if whole_words.search(text)}
+    wanted = set(stems(words))
+    found = {text for text, parts in _stemmed_descriptions(ledger) if wanted and wanted.issubset(parts)}
     if found := found or set(get_close_matches(words.title(), ledger.descriptions, n=1, cutoff=0.75)):
         return found
     raise ValueError(f"no kind or description is called {words!r}. The kinds are {', '.join(ledger.kinds)}")

@@ -23,7 +23,7 @@ from labkit.model.capture import CORRECTION_EVENT, capture
 from labkit.model.chat import chat_model
 from labkit.systems.bounded import prompts, working
 from labkit.systems.bounded.hints import hints
-from labkit.systems.bounded.plan import NO_PLAN, LookUp, Rows, plan_schema, read_plan
+from labkit.systems.bounded.plan import NO_PLAN, LookUp, Rows, counts_something_else, plan_schema, read_plan
 from labkit.systems.bounded.rules import Finding, Need, Rate, grounded, plain_rate
 from labkit.systems.bounded.scope import Scope, read_scope
 from labkit.systems.bounded.vocabulary import mentions
@@ -129,6 +129,8 @@ def check_plan(state: State, runtime: Runtime[Run]) -> Command[Literal["gather",
         formula = plan_schema(state["scope"]).model_validate_json(state["reply"]).model_dump()["plan"]
         if formula == NO_PLAN:
             return _refusal("neither the transactions nor the rules hold it")
+        if other := counts_something_else(formula, state["scope"]):
+            return _refusal(f"the records count transactions, not {other}")
         look_ups = read_plan(
             formula, state["scope"], run.ledger, is_retry=len(turns) > 2 or not run.design.retry
         )

@@ -6,7 +6,16 @@ still writes the plan.
 
 from labkit.figures import Figure, figures_in
 from labkit.systems.bounded.scope import Scope
-from labkit.systems.bounded.vocabulary import COMPARISON, LESS, LOOK_UPS, ON_TOP, kinds_named, mentions
+from labkit.systems.bounded.vocabulary import (
+    COMPARISON,
+    LESS,
+    LOOK_UPS,
+    ON_TOP,
+    OUTGOING,
+    kinds_named,
+    mentions,
+)
+from labkit.tools.summary import OUTGOINGS
 from labkit.tools.transactions import Transactions
 
 
@@ -19,10 +28,15 @@ def hints(scope: Scope, ledger: Transactions) -> list[str]:
 def _on_rows(scope: Scope, names: list[str], kinds: list[str]) -> list[str]:
     compares = mentions(scope.rest, COMPARISON)
     subjects = scope.descriptions[:3] or (kinds if compares or not kinds else [" and ".join(kinds)])
-    if names[1:] == ["fees"] and names[0] in ("largest", "smallest") and subjects:
+    # Cash and transfers have no price of their own, so what they cost is their fee.
+    if not names and kinds in (["atm_withdrawal"], ["transfer"]) and mentions(scope.rest, r"\bcost"):
+        names = ["fees"]
+    if not subjects and mentions(scope.rest, OUTGOING):
+        subjects = [OUTGOINGS]
+    if names[1:] == ["fees"] and names[0] in ("largest", "smallest", "first", "last") and subjects:
         return ["fees", f"{names[0]} {subjects[0]}"]
     needs_total = (
-        mentions(scope.rest, ON_TOP)
+        mentions(scope.rest, f"{ON_TOP}|{OUTGOING}")
         if "fees" in names
         else (scope.periods or subjects) and names in ([], ["rule"])
     )
@@ -40,7 +54,7 @@ def _on_an_amount(question: str, names: list[str], kinds: list[str]) -> list[str
             else ["rule"]
         )
     charges = [name for name in names if name in ("fees", "cashback")]
-    terms = ["rule"] if "rule" in names else [*charges, *kinds] if charges and kinds else []
+    terms = [*([*charges, *kinds] if charges and kinds else []), *["rule"] * ("rule" in names)]
     operator = (
         "+"
         if mentions(question, ON_TOP)

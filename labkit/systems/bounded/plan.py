@@ -9,7 +9,17 @@ from pydantic import BaseModel, Field, create_model
 
 from labkit.figures import Figure, figures_in, plain
 from labkit.systems.bounded.scope import Scope
-from labkit.systems.bounded.vocabulary import COMBINES, COMPARISON, ON_TOP, SERVICE, mentions
+from labkit.systems.bounded.vocabulary import (
+    COMBINES,
+    COMPARISON,
+    ON_TOP,
+    SERVICE,
+    TAKES_OFF,
+    TRANSACTIONS,
+    kinds_named,
+    mentions,
+)
+from labkit.tools.summary import descriptions_in, stems
 from labkit.tools.transactions import Transactions
 
 MEASURES = ("total", "count", "average", "largest", "smallest", "first", "last")
@@ -20,8 +30,13 @@ MAX_COUNT = 30  # Up to this, a bare whole number is a count, and no amount.
 
 LOOK_UP = re.compile(rf"\b({'|'.join([*MEASURES, *CHARGES, 'rule'])})\(([^()]*)\)")
 NUMBER = re.compile(r"\$?\d+(?:\.\d+)?%?")
+_SUBJECT = r"^(largest |smallest |first |last |).*?(?= (over|under) |$)"
 _WORD = "[A-Za-zÀ-ÿ_&'-]+"
-_FILLER = {"a", "an", "the", "of", "for", "on", "per", "each", "one", "single", "rate"}
+_FILLER = re.findall(
+    r"\w+",
+    "a an the of for on per each one single rate percentage fee charge price cost commission cashback "
+    "bank money cash machine purchase transaction making using",
+) + [""]
 
 # Figures that a question gives in words of another sort.
 _IMPLIED = {
@@ -79,7 +94,8 @@ def plan_schema(scope: Scope) -> type[BaseModel]:
         f"{_bracketed([*factors, *measures])}( [*] {_bracketed([*factors, *measures])}| / {divisor}{powered})*"
     ]
     product = f"({'|'.join([*products, *(_bracketed([one]) + scaled for one in charges)])})"
-    return _schema(f"^({NO_PLAN}|{product}( [-+] {product})*)$")
+    only_adds = mentions(scope.rest, ON_TOP) and not mentions(scope.rest, TAKES_OFF)
+    return _schema(f"^({NO_PLAN}|{product}( {'[+]' if only_adds else '[-+]'} {product})*)$")
 
 
 def numbers_in(scope: Scope) -> list[str]:
@@ -125,6 +141,13 @@ def read_plan(plan: str, scope: Scope, ledger: Transactions, *, is_retry: bool) 
         }
     if scope.is_plural and mentions(scope.rest, COMPARISON) and not re.search(" [-/] ", plan):
         raise ValueError("the question compares two figures. Take one look-up from another")
+    if (
+        not is_retry
+        and mentions(scope.rest, r"\bfees?\b")
+        and read
+        and not re.search(r"fee|charge|price|cost", plan)
+    ):
+        raise ValueError("the question asks about fees. Use fees(what)")
     if re.search(r"total\(all\b", plan) and not mentions(scope.rest, "transaction|everything"):
         raise ValueError("total(all) would add money in to money out. Name the kinds")
     return found
@@ -143,33 +166,47 @@ def _look_up(name: str, arguments: str, plan: str, scope: Scope, ledger: Transac
     )
     what, *amount = [part for part in parts if part not in customers + periods] or ["all"]
     kinds = ledger.kinds_in(what)
+    if not (kinds or descriptions_in(what, ledger)) and len(named := kinds_named(what)) == 1:
+        what, kinds = named[0], named
     if amount:
-        if len(kinds := kinds or [*ledger.descriptions.get(what.capitalize(), [])]) != 1:
+        if len(kinds := kinds or [*_kinds_of(what.title(), ledger)]) != 1:
             raise ValueError(
                 f"{what} is none of the kinds {', '.join(ledger.kinds)}. Name one, or use rule(topic)"
             )
         return LookUp(name, kinds[0], amount=amount[0])
     if len(scope.customers) > 1 and len(scope.periods) > 1 and not (customers or periods):
         raise ValueError("give each look-up its own customer and period")
-    # Asked about rent, a small model often selects every transfer.
-    unused = [text for text in scope.descriptions if text.lower() not in plan.lower()]
-    if len(narrower := [text for text in unused if ledger.descriptions.get(text) == set(kinds)]) == 1:
-        what = re.sub(
-            r"^(largest |smallest |).*?(?= (over|under) |$)",
-            lambda kept: kept[1] + narrower[0],
-            what,
-            count=1,
-        )
+    # A description that the question names is spelled as the ledger has it. And asked about rent, a
+    # small model often selects every transfer.
+    named = [text for text in scope.descriptions if set(stems(text)) <= set(stems(what))]
+    unused = [text for text in scope.descriptions if not set(stems(text)) <= set(stems(plan))]
+    narrower = [text for text in unused if kinds and _kinds_of(text, ledger) == set(kinds)]
+    if meant := (named if " and " not in what else []) or narrower[: len(narrower) == 1]:
+        what = re.sub(_SUBJECT, lambda kept: kept[1] + " ".join(meant), what, count=1)
     who = " and ".join(customers or scope.customers)
     return LookUp(name, what, Rows(who, " and ".join(periods) or scope.whole_period, what))
 
 
+def _kinds_of(words: str, ledger: Transactions) -> set[str]:
+    return {kind for text, kinds in ledger.descriptions.items() if words in text for kind in kinds}
+
+
+def counts_something_else(plan: str, scope: Scope) -> str | None:
+    """The ledger counts transactions. Asked for litres of fuel, a model counts the fuel purchases."""
+    asked = re.search(
+        r"how many (?:more |fewer )?(.+?)(?: (?:of|did|does|do|has|have|were|was|are|is)\b|$)", scope.rest
+    )
+    if not (asked and plan.startswith("count(")) or mentions(asked[1], TRANSACTIONS) or kinds_named(asked[1]):
+        return None
+    return None if any(set(stems(text)) & set(stems(asked[1])) for text in scope.descriptions) else asked[1]
+
+
 def _rule(topic: str, ledger: Transactions) -> LookUp:
     """A topic that is only a kind's fee is read as `fees` reads it, so that the two never disagree."""
-    words = {word.removesuffix("s") for word in re.findall("[a-z]+", topic.lower())} - _FILLER
-    for kind in ledger.kinds_in(topic):
-        if words - {"fee", "charge", "price", "cost", "cashback", "domestic"} <= set(kind.split("_")):
-            return LookUp("cashback" if "cashback" in words else "fees", kind)
+    words = [word for word in re.findall("[a-z]+", topic.lower()) if word.removesuffix("s") not in _FILLER]
+    kinds = kinds_named(topic.replace("_", " ")) or ledger.kinds_in(topic)
+    if len(kinds) == 1 and all(kinds_named(word) == kinds for word in words):
+        return LookUp("cashback" if "cashback" in topic.lower() else "fees", kinds[0])
     return LookUp("rule", topic)
 
 

@@ -4,9 +4,16 @@ import re
 from datetime import timedelta
 from typing import NamedTuple
 
-from labkit.systems.bounded.vocabulary import COMPARISON, LOOK_UPS, mentions
+from labkit.systems.bounded.vocabulary import (
+    COMPARISON,
+    LEAVING_OUT,
+    LOOK_UPS,
+    NO_FIGURE_ASKED,
+    kinds_named,
+    mentions,
+)
 from labkit.tools.periods import MONTH_NUMBERS, Period, read_periods
-from labkit.tools.summary import EVERYONE, check_on_record, hinted_descriptions
+from labkit.tools.summary import EVERYONE, check_on_record, descriptions_in, stems
 from labkit.tools.transactions import Transactions
 
 _QUARTERS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
@@ -21,16 +28,23 @@ _DATE = re.compile(
     rf"|(?:in|of|for|during|year) (?P<whole_year>{_YEAR})(?![-/]\d))(?!\w)"
 )
 _MAY_AS_A_VERB = re.compile(r"\bmay\b(?= +(?:i|we|he|she|they|be|have|not|the|a|still)\b| §)")
+_RELATIVE = re.compile(
+    r"\b(?:(?:last|this|current|past) (?:\w+ )?(?:week|month|year)s?(?! on record)|today|yesterday|tomorrow)\b"
+)
 _NOT_SUPPORTED = re.compile(
-    r"\b(?:(?:last|this|next|previous|current|past) (?:\w+ )?(?:week|month|year)s?(?! on record)"
-    r"|today|yesterday|tomorrow|(?:first|second|third|last) (?:\w+ )?(?:week|half|days)|week(?:end|day)s?"
-    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|\d\d?[/.]\d\d?[/.]\d{2,4})\b"
+    r"\b(?:(?:next|previous|following) (?:week|month|year)|month (?:before|after)|week(?:end|day)s?"
+    r"|(?:first|second|third|last) (?:\w+ )?(?:week|half|days)|(?:mon|tues|wednes|thurs|fri|satur|sun)days"
+    r"|\d\d?[/.]\d\d?[/.]\d{2,4})\b"
     r"|(?<![\w$.,])\d\d?(?:st|nd|rd|th)? ?(?:to|and|through|-|–) ?(?:the )?@"
 )
 _RANGE = re.compile(r"@ ?(?:to|through|until|-|–) ?(?:the end of )?@|between @ and @")
 _WITH_PREPOSITION = re.compile(
     r"(?:,? ?\b(?:in|for|during|on|of|over|from|to|through|until|between|and|since|after"
     r"|before|the|month))*,? ?@(?:'s)?"
+)
+_TELL_NOTHING = (
+    "cash card bank account money payment purchase monthly shop shopping store market machine from with "
+    "that this total bill order online customer"
 )
 _EVERYONE = re.compile(r"\b(?:all|every) (?:\w+ ){0,3}(?:customer|client)s?\b|\bbank-wide\b")
 
@@ -60,11 +74,11 @@ def read_scope(question: str, ledger: Transactions) -> Scope:
         lambda verb: "may" if re.search(r"\b(in|for|of|and) $", rest[: verb.start()]) else "can", rest
     )
     dates = list(_DATE.finditer(rest))
-    if vague := _NOT_SUPPORTED.search(_DATE.sub("@", rest)):
+    if vague := _NOT_SUPPORTED.search(_DATE.sub("@", rest)) or (None if dates else _RELATIVE.search(rest)):
         raise ValueError(f"I cannot tell which dates {vague[0].strip('@ ')!r} means")
     periods = list(dict.fromkeys(_period(date, dates, ledger) for date in dates))
     check_on_record(ledger, periods)
-    rest = _DATE.sub("@", rest)
+    rest = re.sub(f",? ?{LEAVING_OUT}", "", _DATE.sub("@", rest))  # What is left out needs no look-up.
     labels = [period.label for period in periods]
     if len(periods) == 1 and (side := re.search(r"\b(since|after|before|until) (?:the )?@", rest)):
         labels = [_open_ended(side[1], periods[0], ledger)]
@@ -73,6 +87,8 @@ def read_scope(question: str, ledger: Transactions) -> Scope:
             labels = [" to ".join(labels)]
         elif len(re.findall(r"@(?:(?:,? (?:and|&|plus)|,) (?:in )?@)*", rest)) == 1:
             labels = [" and ".join(labels)]
+    if mentions(rest, NO_FIGURE_ASKED):
+        raise ValueError("I work out amounts and counts, and nothing else")
     if mentions(rest, r"\bbalance\b") and not mentions(rest, LOOK_UPS["rule"]):
         raise ValueError("the records hold transactions, and no balances")
     # An only customer or period is settled. Shown to a small model, it ends up garbled in the plan.
@@ -84,7 +100,17 @@ def read_scope(question: str, ledger: Transactions) -> Scope:
         if len(customers) == 1
         else question
     )
-    return Scope(customers, labels, " and ".join(labels), hinted_descriptions(rest, ledger), rest, shown)
+    return Scope(customers, labels, " and ".join(labels), _descriptions(rest, customers, ledger), rest, shown)
+
+
+def _descriptions(question: str, customers: list[str], ledger: Transactions) -> list[str]:
+    """Those that the question holds in full. Or else a telling word of one, as "hotel" is of Hotel Lisbon."""
+    asked = set(stems(question)) - set(stems(_TELL_NOTHING))
+    theirs = dict.fromkeys(row.description for name in customers for row in ledger.by_customer.get(name, []))
+    words = [word for text in theirs for word in text.split() if len(word) > 3 and not kinds_named(word)]
+    return descriptions_in(question, ledger) or list(
+        dict.fromkeys(word for word in words if asked & set(stems(word)))
+    )
 
 
 def _with_full_ids(question: str, ledger: Transactions) -> str:

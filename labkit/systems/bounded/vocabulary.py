@@ -2,52 +2,109 @@
 
 import re
 
+
+def _words(*patterns: str) -> str:
+    """A pattern for any of these, at the start of a word."""
+    return rf"\b(?:{'|'.join(patterns)})"
+
+
 _KINDS = {
-    "purchase": r"domestic|at home|\blocal",
-    "foreign_purchase": r"foreign|abroad|overseas|international",
-    "atm_withdrawal": r"\batms?\b|withdr[ae]w|cash ?(?:machine|point)|(?:took|tak\w+|drew) (?:\w+ )?out",
-    "transfer": r"transfer|\bsen[dt]\b(?! (?:another|you|a new))|sending|\bwir(?:e|ing)",
-    "deposit": (
-        r"deposit|pa(?:id|ying) (?:\w+ )?in(?:to)?\b(?! (?:\w+ ){0,2}(?:fee|charge|total"
-        r"|all))|c[ao]me in|income"
+    "purchase": _words("domestic", r"home\b", "local"),
+    "foreign_purchase": _words(
+        "foreign", "abroad", "overseas", "international", "(?:another|outside the) country"
+    ),
+    "atm_withdrawal": _words(
+        r"atms?\b", "withdr[ae]w", "cash ?(?:machine|point)", r"(?:took|tak\w+|dr[ae]w|pull\w*) (?:\w+ )?out"
+    ),
+    "transfer": _words(
+        "transfer", r"sen[dt]\b(?! (?:another|you|me|a new|out a))", "sending", "wir(?:e|ing)"
+    ),
+    "deposit": _words(
+        "deposit",
+        r"pa(?:id|ying) (?:\w+ )?in(?:to)?\b(?! (?:\w+ ){0,2}(?:fee|charge|total|all|@))",
+        r"c[ao]me in(?:to)?\b",
+        "income|pay ?che|payday|wage|salar",
+        r"(?:(?<='s )|(?<=my )|^)pay\b(?! \w+ fee)",
     ),
 }
+_ONE_OF_THEM = r"(?:\w+ )?(?:transaction|purchase|payment|withdrawal|transfer|deposit)\b"
 LOOK_UPS = {
-    "count": r"how many|how often|number of|\bcount\b",
-    "average": r"\baverage|\bmean\b",
-    "largest": r"largest|biggest|highest|most expensive|priciest",
-    "smallest": r"smallest|lowest|cheapest|least expensive",
-    "fees": r"\bfees?\b|charge[sd]?\b|commission",
-    "cashback": r"cash[ -]?back|\breward",
-    "rule": r"\blimit\b|\binterest\b|\bsavings?\b",
+    "count": _words("how many(?! dollars)", "how often", "number of", r"count\b"),
+    "average": _words("average"),
+    "largest": _words("largest|biggest|highest|most expensive|priciest|dearest"),
+    "smallest": _words("smallest|lowest|cheapest|least expensive"),
+    "first": _words(f"(?:first|earliest) {_ONE_OF_THEM}"),
+    "last": _words(f"(?:last|latest|most recent) {_ONE_OF_THEM}"),
+    "fees": _words(
+        r"fees?\b",
+        r"(?:sur)?charge[sd]?\b",
+        "commission",
+        r"(?:your|bank's|its) cut",
+        r"bank (?:ma[dk]e|take|took|ke[ep]|collect|bill)",
+    ),
+    "cashback": _words("cash[ -]?back", "reward", "rebate", r"(?:gets?|got|earn\w*|money) back"),
+    "rule": _words(
+        r"(?:limit|cap|allowance|ceiling|daily max\w*|interest|savings?|saver)\b", "replac", "lost|stolen"
+    ),
 }
-ON_TOP = (
-    r"includ|\bplus (?:the|any|its)\b|with (?:\S+ ){0,2}fees?\b|fees? and all|balance|worth|end up|grow to"
+OUTGOING = _words(
+    "outgoing|outflow|debit(?:s|ed)", r"(?:went|go|gone|going) out", r"le(?:ft|ave) (?:\S+ ){1,2}account"
 )
-COMPARISON = (
-    r"\b(?:than|differ|exceed|chang|compar|versus|vs\b|gap|r[io]se|f[ae]ll|gr[eo]w"
-    r"|increas|decreas|drop|ratio)"
+TRANSACTIONS = _words(
+    "time|occasion|transaction|payment|purchase|line|entr|row|visit|trip|item|charge|debit|credit|buy|fee|movement"
 )
-LESS = r"\b(?:less|fewer|lower|smaller|cheaper|short|f[ae]ll|drop|decreas|down)"
+
+_CHARGE = r"(?:\S+ ){0,3}(?:fees?|charges?|commission|cashback)\b"
+LEAVING_OUT = (
+    _words(
+        "before|without|excluding|ignor(?:e|ing)|not (?:counting|including)|leav(?:e|ing) out|forget|never mind"
+    )
+    + f" {_CHARGE}"
+)
+ON_TOP = _words(
+    "includ|on top|all[- ]in|balance|worth|end up|grow to|in the account",
+    r"(?:plus|counting|add(?:ing)?(?: on| in)?) (?:the|any|its)\b",
+    f"with {_CHARGE}",
+    r"(?:fees?|charges?) (?:and all|(?:\w+ ){0,2}added|tacked)",
+)
+COMPARISON = _words(
+    r"(?:than|versus|vs|gap|ratio|r[io]se|f[ae]ll|gr[eo]w|raise|jump)\b",
+    "differ|exceed|chang|compar|increas|decreas|drop",
+    r"(?:went|go|gone) (?:up|down)|by how m",
+)
+LESS = _words("less|fewer|lower|smaller|cheaper|short|f[ae]ll|drop|decreas|down")
+TAKES_OFF = f"{COMPARISON}|{LESS}|" + _words(
+    r"minus|net\b|deduct|subtract|off\b|remain|(?:is|was) left|more\b|under\b"
+)
+NO_FIGURE_ASKED = (
+    r"^(?!.*\bhow m).*\b(?:(?:where|who|when) (?:did|does|is|was)|(?:what|which) (?:time|date|day))\b"
+)
 # Without one of these, a question with no figure in it asks for a single look-up.
-COMBINES = (
-    rf"{COMPARISON}|{ON_TOP}|{LESS}|per ?cent(?:age)? of|\b(?:and|plus|minus|left|remain\w*|net|after|more|share|per|each"
-    r"|exclud\w+|without|except|not|if|would|twice|double|half|both|together|combined"
-    r"|limit|interest|spen[dt] in (?:all|total))\b"
+COMBINES = "|".join(
+    [
+        COMPARISON,
+        ON_TOP,
+        LESS,
+        LOOK_UPS["rule"],
+        _words(
+            r"(?:and|plus|minus|left|net|after|more|share|per|each|without|except|not|if|would|off|both)\b"
+        ),
+        _words("remain|exclud|deduct|subtract|twice|double|half|together|combined|per ?cent(?:age)? of"),
+    ]
 )
 
 # In a rule: the words of a charge, and those of a figure that is not one.
 PRICE = {
-    "fees": r"\bfees?\b|charge|\bcosts?\b|commission|billed|\bfree\b",
-    "cashback": r"cash[ -]?back|reward|\bearns?\b|rebate|(?:give|get|pay)s? (?:you )?back",
+    "fees": _words(r"fees?\b", "(?:sur)?charge", r"costs?\b", "commission", "billed", r"free\b"),
+    "cashback": _words("cash[ -]?back", "reward", r"earns?\b", "rebate", "(?:give|get|pay)s? (?:you )?back"),
 }
-NOT_A_PRICE = r"limit|minimum|maximum|\bcap|more than|at least|up to|interest"
+NOT_A_PRICE = _words("limit|minimum|maximum|cap|more than|at least|up to|interest")
 SERVICE = (
-    r"\b(?:cancel|recall|stop|revers|undo|trac[ei]|speed)\w* (?:an?|the"
-    r"|my) (?:\w+ )?(?:transfer|payment|purchase|withdrawal|deposit)"
+    _words("cancel|recall|stop|revers|undo|trac[ei]|speed")
+    + r"\w* (?:an?|the|my) (?:\w+ )?(?:transfer|payment|purchase|withdrawal|deposit)"
 )
-SPECIAL_CASE = SERVICE + r"|return|declin|\bfail|\blate\b|express|urgent|after|first|other bank|\bif\b"
-NOTHING = r"\b(?:no|none|nothing|not|never|free)\b"
+SPECIAL_CASE = SERVICE + "|" + _words(r"return|declin|fail|late\b|express|urgent|after|first|other bank|if\b")
+NOTHING = _words(r"(?:no|none|nothing|not|never|free)\b")
 
 
 def mentions(text: str, words: str) -> bool:

@@ -43,6 +43,14 @@ def fill_in(
         else:
             raise ValueError(f"no rule states the {one.what}")
 
+    quoted = [
+        tuple(parts[text].facts) + (parts[text].formula,)
+        for text, one in look_ups.items()
+        if one.name == "rule"
+    ]
+    if len(set(quoted)) < len(quoted):
+        raise ValueError("two different look-ups led to the same rule, so one of them is wrong")
+
     def filled(match: re.Match[str]) -> str:
         formula = parts[match[0]].formula
         return f"({formula})" if " " in formula and match[0] != plan else formula
