@@ -8,6 +8,7 @@ from labkit.figures import Figure, figures_in
 from labkit.systems.bounded.scope import Scope
 from labkit.systems.bounded.vocabulary import (
     COMPARISON,
+    EVERY_KIND,
     LESS,
     LOOK_UPS,
     ON_TOP,
@@ -33,6 +34,8 @@ def _on_rows(scope: Scope, names: list[str], kinds: list[str]) -> list[str]:
         names = ["fees"]
     if not subjects and mentions(scope.rest, OUTGOING):
         subjects = [OUTGOINGS]
+    if not subjects and mentions(scope.rest, EVERY_KIND):
+        subjects = ["all"]
     if names[1:] == ["fees"] and names[0] in ("largest", "smallest", "first", "last") and subjects:
         return ["fees", f"{names[0]} {subjects[0]}"]
     needs_total = (

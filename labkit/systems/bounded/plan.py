@@ -12,6 +12,8 @@ from labkit.systems.bounded.scope import Scope
 from labkit.systems.bounded.vocabulary import (
     COMBINES,
     COMPARISON,
+    EVERY_KIND,
+    LOOK_UPS,
     ON_TOP,
     SERVICE,
     TAKES_OFF,
@@ -35,7 +37,7 @@ _WORD = "[A-Za-zÀ-ÿ_&'-]+"
 _FILLER = re.findall(
     r"\w+",
     "a an the of for on per each one single rate percentage fee charge price cost commission cashback "
-    "bank money cash machine purchase transaction making using",
+    "additional extra standard flat bank money cash machine purchase transaction making using",
 ) + [""]
 
 # Figures that a question gives in words of another sort.
@@ -148,6 +150,13 @@ def read_plan(plan: str, scope: Scope, ledger: Transactions, *, is_retry: bool) 
         and not re.search(r"fee|charge|price|cost", plan)
     ):
         raise ValueError("the question asks about fees. Use fees(what)")
+    if (
+        not is_retry
+        and "cashback" in plan
+        and mentions(scope.rest, r"added|\bfees?\b|charge")
+        and not mentions(scope.rest, LOOK_UPS["cashback"])
+    ):
+        raise ValueError("the question asks about a fee, and not about cashback")
     if re.search(r"total\(all\b", plan) and not mentions(scope.rest, "transaction|everything"):
         raise ValueError("total(all) would add money in to money out. Name the kinds")
     return found
@@ -165,6 +174,21 @@ def _look_up(name: str, arguments: str, plan: str, scope: Scope, ledger: Transac
         [part for part in parts if part in named] for named in (scope.customers, scope.periods)
     )
     what, *amount = [part for part in parts if part not in customers + periods] or ["all"]
+    what = (
+        re.sub(r"^(?:all|any|every|total) (?:bank )?(?:charge|fee|transaction)s?\b.*", "all", what)
+        if not kinds_named(what)
+        else what
+    )
+    if (
+        name == "count"
+        and mentions(scope.rest, EVERY_KIND)
+        and not (
+            kinds_named(scope.rest)
+            or scope.descriptions
+            or mentions(scope.rest, r"purchase|shop|card|cash|\d")
+        )
+    ):
+        what = "all"
     kinds = ledger.kinds_in(what)
     if not (kinds or descriptions_in(what, ledger)) and len(named := kinds_named(what)) == 1:
         what, kinds = named[0], named

@@ -20,7 +20,7 @@ _QUARTERS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 
 _YEAR = r"(?:19|20)\d\d(?![.,]?\d| dollars)"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _DATE = re.compile(
-    rf"(?<![\w$.,/-])(?:(?P<numeric>{_YEAR}[-/]\d\d?(?:[-/]\d\d?)?|\d\d?[-/]{_YEAR})"
+    rf"(?<![\w$])(?!(?<=[.,/-])\d)(?:(?P<numeric>{_YEAR}[-/]\d\d?(?:[-/]\d\d?)?|\d\d?[-/]{_YEAR})"
     rf"|(?:(?:(?P<day_first>{_DAY}) (?:of )?)?(?P<month>{'|'.join(MONTH_NUMBERS)})\b\.?"
     rf"(?: (?:the )?(?P<day>{_DAY})\b(?![.,]?\d))?"
     rf"|q(?P<quarter>[1-4])|(?P<ordinal>{'|'.join(_QUARTERS)}) quarter)"
@@ -85,7 +85,7 @@ def read_scope(question: str, ledger: Transactions) -> Scope:
     elif not mentions(rest, COMPARISON):
         if len(periods) == 2 and _RANGE.search(rest):
             labels = [" to ".join(labels)]
-        elif len(re.findall(r"@(?:(?:,? (?:and|&|plus)|,) (?:in )?@)*", rest)) == 1:
+        elif len(re.findall(r"@(?:(?:,? (?:and|&|plus) |, |/)(?:in )?@)*", rest)) == 1:
             labels = [" and ".join(labels)]
     if mentions(rest, NO_FIGURE_ASKED):
         raise ValueError("I work out amounts and counts, and nothing else")

@@ -24,7 +24,7 @@ _KINDS = {
         r"pa(?:id|ying) (?:\w+ )?in(?:to)?\b(?! (?:\w+ ){0,2}(?:fee|charge|total|all|@))",
         r"c[ao]me in(?:to)?\b",
         "income|pay ?che|payday|wage|salar",
-        r"(?:(?<='s )|(?<=my )|^)pay\b(?! \w+ fee)",
+        r"(?:(?<='s )|(?<=my )|(?<=@ )|(?<=the )|^)pay\b(?! (?:in|for|\w+ fee))",
     ),
 }
 _ONE_OF_THEM = r"(?:\w+ )?(?:transaction|purchase|payment|withdrawal|transfer|deposit)\b"
@@ -47,6 +47,7 @@ LOOK_UPS = {
         r"(?:limit|cap|allowance|ceiling|daily max\w*|interest|savings?|saver)\b", "replac", "lost|stolen"
     ),
 }
+EVERY_KIND = _words(r"transactions?\b", "(?:all|any|every) (?:kind|type|sort)", r"(?:entries|lines)\b")
 OUTGOING = _words(
     "outgoing|outflow|debit(?:s|ed)", r"(?:went|go|gone|going) out", r"le(?:ft|ave) (?:\S+ ){1,2}account"
 )
@@ -55,15 +56,16 @@ TRANSACTIONS = _words(
 )
 
 _CHARGE = r"(?:\S+ ){0,3}(?:fees?|charges?|commission|cashback)\b"
-LEAVING_OUT = (
-    _words(
-        "before|without|excluding|ignor(?:e|ing)|not (?:counting|including)|leav(?:e|ing) out|forget|never mind"
-    )
-    + f" {_CHARGE}"
+LEAVING_OUT = _words(
+    r"(?:before|without|exclu\w+|ignor(?:e|ing)|no|not(?: counting| including)?|forget|never mind|skip"
+    rf"|(?:leav(?:e|ing)|setting) (?:out|aside)|(?:aside|apart) from|don't (?:count|include|add)) {_CHARGE}",
+    r"(?:fees?|charges?) (?:aside|excluded|not included)",
+    r"leav(?:e|ing) (?:\S+ ){0,2}fees? (?:out|aside)",
 )
-ON_TOP = _words(
-    "includ|on top|all[- ]in|balance|worth|end up|grow to|in the account",
-    r"(?:plus|counting|add(?:ing)?(?: on| in)?) (?:the|any|its)\b",
+_SAVED_UP = r"^(?=.*(?:sav(?:ing|er)|interest))(?!.*\b(?:how much|what|in) interest).*"
+ON_TOP = f"{_SAVED_UP}(?:balance|worth|end up|grow to|in the account|(?:will|would|do) i have)|" + _words(
+    "includ|on top|all[- ]in\\b",
+    r"(?:plus|counting|add(?:ing)?(?: on| in)?) (?:the|any|its|your)\b",
     f"with {_CHARGE}",
     r"(?:fees?|charges?) (?:and all|(?:\w+ ){0,2}added|tacked)",
 )
