@@ -31,7 +31,14 @@ _EXPORTS = {
     "labkit.experiments.failures": ["failure_counts"],
     "labkit.views.cards": ["show", "show_prompt", "compare", "save_html"],
     "labkit.views.stepper": ["step_through"],
-    "labkit.views.charts": ["timeline", "plot_rates", "plot_confusion", "plot_cost", "plot_failures"],
+    "labkit.views.charts": [
+        "timeline",
+        "plot_rates",
+        "plot_confusion",
+        "plot_cost",
+        "plot_failures",
+        "plot_ranking",
+    ],
     "labkit.views.explorer": ["explore"],
     "labkit.commands.teach": ["reveal"],
 }

@@ -56,7 +56,10 @@ def read_answer(answer: str, question: str = "") -> Reading:
         leads = not any(figure.match.start() < refusal.start() for figure in new)
         if leads and _cued(new, _RESULT_CUES[:2]) is None:
             return Reading(None, refused=True)
-    if conclusion and (concluded := _within(conclusion, new)):
+    # "So the answer is 2" gives its result even where the question holds a 2 as well.
+    if conclusion and (
+        concluded := _within(conclusion, figures if "the answer is" in conclusion[0] else new)
+    ):
         new = concluded
     elif says_nothing_is_due or (not new and _NOTHING.search(text)):
         return Reading(0, refused=False)

@@ -1,5 +1,7 @@
 """Charts. Each returns a Matplotlib figure that names its model, and whether that was recorded or live."""
 
+import math
+import re
 import textwrap
 from collections.abc import Sequence
 from itertools import cycle
@@ -108,6 +110,26 @@ def plot_cost(results: pd.DataFrame, by: str = "system") -> Figure:
     return _titled(figure, "Success against cost", sources(results))
 
 
+def plot_ranking(results: pd.DataFrame, title: str, cost: str = "s per right answer") -> Figure:
+    """A row for each system of a bench: its right answers, beside one column of its scorecard."""
+    card = scorecard(results)
+    figure, (right, costs) = _new_figure(1.7 + 0.4 * len(card), columns=2)
+    places, counts = range(len(card)), (card["rate"] * card["n"]).round().astype(int)
+    errors = [card["rate"] - card["low"], card["high"] - card["rate"]]
+    right.barh(places, card["rate"], xerr=errors, color=BLUE, capsize=3)
+    for place, count, high in zip(places, counts, card["high"], strict=True):
+        right.text(high + 0.02, place, str(count), va="center")
+    right.set(xlim=(0, 1.1), xlabel=f"right answers, with 95% interval (n = {_sizes(card)})")
+    right.xaxis.set_major_formatter(PercentFormatter(1))
+    right.set_yticks(places, card.index, parse_math=False)
+    right.invert_yaxis()
+    finite = card[cost].replace(math.inf, math.nan)  # With no right answer, there is no bar.
+    costs.bar_label(costs.barh(places, finite, color=ORANGE), fmt="%.1f", padding=4)
+    costs.set_xlabel(re.sub(r"\bs\b", "seconds", cost))
+    costs.margins(x=0.15)
+    return _titled(figure, title, sources(results))
+
+
 def plot_failures(results: pd.DataFrame, by: str = "system") -> Figure:
     """How many of a bench's wrong runs show each failure."""
     counts, wrong = failure_counts(results, by).T, (~results["correct"]).groupby(results[by]).sum()
@@ -162,4 +184,4 @@ def _titled(figure: Figure, title: str, source: str) -> Figure:
 
 
 _READ: dict = {"facecolor": "white", "edgecolor": BLUE, "hatch": "///"}
-_SERIES = [("o", BLUE), ("s", ORANGE), ("^", GREEN), ("D", RED)]
+_SERIES = [("o", BLUE), ("s", ORANGE), ("^", GREEN), ("D", RED), ("v", "#000000")]

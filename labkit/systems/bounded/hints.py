@@ -5,6 +5,7 @@ still writes the plan.
 """
 
 from labkit.figures import Figure, figures_in
+from labkit.systems.bounded.grammar import CHARGES
 from labkit.systems.bounded.scope import Scope
 from labkit.systems.bounded.vocabulary import (
     COMPARISON,
@@ -50,22 +51,18 @@ def _on_an_amount(question: str, names: list[str], kinds: list[str]) -> list[str
     figures = figures_in(question)
     amounts = [f"${figure.value:f}" for figure in figures if figure.unit == "$"]
     counts = [f"{figure.value:f} *" for figure in figures if kinds and _counts_transactions(figure)]
+    if not figures:
+        return ["rule"]
     if not amounts:
-        return (
-            [*counts, *["+ rule"] * bool(counts and mentions(question, r"\b(?:and|plus|also)\b"))]
-            if figures
-            else ["rule"]
-        )
-    charges = [name for name in names if name in ("fees", "cashback")]
-    terms = [*([*charges, *kinds] if charges and kinds else []), *["rule"] * ("rule" in names)]
-    operator = (
-        "+"
-        if mentions(question, ON_TOP)
-        else "*"
-        if mentions(question, "interest|earn") and terms == ["rule"]
-        else ""
-    )
-    return [*[f"{amounts[0]} {operator}"] * bool(operator), *counts, *terms]
+        return [*counts, "+ rule"] if counts and mentions(question, r"\b(?:and|plus|also)\b") else counts
+    charges = [name for name in names if name in CHARGES]
+    terms = [*charges, *kinds] if charges and kinds else []
+    terms += ["rule"] * ("rule" in names)
+    if mentions(question, ON_TOP):
+        return [f"{amounts[0]} +", *counts, *terms]
+    if mentions(question, "interest|earn") and terms == ["rule"]:
+        return [f"{amounts[0]} *", *counts, *terms]
+    return counts + terms
 
 
 def _subtraction(scope: Scope) -> str:

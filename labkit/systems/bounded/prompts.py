@@ -79,7 +79,7 @@ READING_ROOM = "The reading room is open for 9 hours a day."
 RULES = f"The bank's rules, which may use other words than I do:\n{{rules}}\n{READING_ROOM}\n\n"
 
 
-def opening(ledger: Transactions, rules: str, *, examples: bool = True) -> Messages:
+def opening(ledger: Transactions, rules: str, examples: bool) -> Messages:
     """The rules come late, since a small model misreads what lies far behind. Three plans follow them."""
     plans = [(ask_for_plan(question, [links]), {"plan": plan}) for question, links, plan in EXAMPLES]
     findings = [

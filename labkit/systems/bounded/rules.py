@@ -17,22 +17,7 @@ from labkit.systems.bounded.vocabulary import (
     mentions,
 )
 
-_IN_ANY_RULE = {
-    "the",
-    "for",
-    "can",
-    "from",
-    "you",
-    "per",
-    "each",
-    "fee",
-    "fees",
-    "cost",
-    "char",
-    "bank",
-    "cust",
-    "rule",
-}
+_IN_ANY_RULE = re.compile("the|for|can|from|you|per|each|fees?|cost|char|bank|cust|rule")
 
 
 class Finding(BaseModel):
@@ -111,7 +96,10 @@ def grounded(need: Need, finding: Finding, rules: str) -> Rate | None:
     if len(quoted) > 1 and len(quoted & _stems(passage)) < len(quoted) / 2:
         raise ValueError("no rule says that")
     if need.name == "rule":
-        return _rate(figure, rule) if _shares_a_kind(kinds_named(need.what), rule) else None
+        kinds = kinds_named(need.what) or ["purchase", "foreign_purchase"] * mentions(
+            need.what, "purchase|spend"
+        )
+        return _rate(figure, rule) if _shares_a_kind(kinds, rule) else None
     return _rate(figure, rule) if figure.unit and _could_price(need, rule) else None
 
 
@@ -130,7 +118,7 @@ def _shares_a_kind(kinds: list[str], sentence: str) -> bool:
 
 
 def _stems(text: str) -> set[str]:
-    return set(re.findall(r"\b[a-z]{3,4}", text.lower())) - _IN_ANY_RULE
+    return {stem for stem in re.findall(r"\b[a-z]{3,4}", text.lower()) if not _IN_ANY_RULE.fullmatch(stem)}
 
 
 def _sentences(rules: str) -> list[str]:

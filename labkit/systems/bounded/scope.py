@@ -1,43 +1,21 @@
 """Whom and when a question is about. Ids and dates have a fixed form, so code reads them, not the model."""
 
 import re
-from datetime import timedelta
 from typing import NamedTuple
 
+from labkit.systems.bounded.dates import DATE, find_dates, joined
 from labkit.systems.bounded.vocabulary import (
-    COMPARISON,
     LEAVING_OUT,
     LOOK_UPS,
     NO_FIGURE_ASKED,
+    NOT_IN_A_LEDGER,
+    TRANSACTIONS,
     kinds_named,
     mentions,
 )
-from labkit.tools.periods import MONTH_NUMBERS, Period, read_periods
-from labkit.tools.summary import EVERYONE, check_on_record, descriptions_in, stems
+from labkit.tools.summary import EVERYONE, descriptions_in, stems
 from labkit.tools.transactions import Transactions
 
-_QUARTERS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
-_YEAR = r"(?:19|20)\d\d(?![.,]?\d| dollars)"
-_DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
-_DATE = re.compile(
-    rf"(?<![\w$])(?!(?<=[.,/-])\d)(?:(?P<numeric>{_YEAR}[-/]\d\d?(?:[-/]\d\d?)?|\d\d?[-/]{_YEAR})"
-    rf"|(?:(?:(?P<day_first>{_DAY}) (?:of )?)?(?P<month>{'|'.join(MONTH_NUMBERS)})\b\.?"
-    rf"(?: (?:the )?(?P<day>{_DAY})\b(?![.,]?\d))?"
-    rf"|q(?P<quarter>[1-4])|(?P<ordinal>{'|'.join(_QUARTERS)}) quarter)"
-    rf"(?:,? ?(?:of )?(?P<year>{_YEAR}|['’]\d\d))?"
-    rf"|(?:in|of|for|during|year) (?P<whole_year>{_YEAR})(?![-/]\d))(?!\w)"
-)
-_MAY_AS_A_VERB = re.compile(r"\bmay\b(?= +(?:i|we|he|she|they|be|have|not|the|a|still)\b| §)")
-_RELATIVE = re.compile(
-    r"\b(?:(?:last|this|current|past) (?:\w+ )?(?:week|month|year)s?(?! on record)|today|yesterday|tomorrow)\b"
-)
-_NOT_SUPPORTED = re.compile(
-    r"\b(?:(?:next|previous|following) (?:week|month|year)|month (?:before|after)|week(?:end|day)s?"
-    r"|(?:first|second|third|last) (?:\w+ )?(?:week|half|days)|(?:mon|tues|wednes|thurs|fri|satur|sun)days"
-    r"|\d\d?[/.]\d\d?[/.]\d{2,4})\b"
-    r"|(?<![\w$.,])\d\d?(?:st|nd|rd|th)? ?(?:to|and|through|-|–) ?(?:the )?@"
-)
-_RANGE = re.compile(r"@ ?(?:to|through|until|-|–) ?(?:the end of )?@|between @ and @")
 _WITH_PREPOSITION = re.compile(
     r"(?:,? ?\b(?:in|for|during|on|of|over|from|to|through|until|between|and|since|after"
     r"|before|the|month))*,? ?@(?:'s)?"
@@ -46,15 +24,16 @@ _TELL_NOTHING = (
     "cash card bank account money payment purchase monthly shop shopping store market machine from with "
     "that this total bill order online customer"
 )
+_NO_NOUN = r"(?:of|in|for|did|does|do|has|have|were|was|are|is|altogether|dollars|bucks|percent)\b"
+_COUNTED = re.compile(rf"how many(?: more| fewer)?+((?: (?!{_NO_NOUN})[a-z-]+){{1,3}})")
 _EVERYONE = re.compile(r"\b(?:all|every) (?:\w+ ){0,3}(?:customer|client)s?\b|\bbank-wide\b")
 
 
 class Scope(NamedTuple):
     customers: list[str]
     periods: list[str]  # As the tools take them.
-    whole_period: str  # All the periods together. Empty for all that is on record.
     descriptions: list[str]  # Those of the ledger that the question holds.
-    rest: str  # The question without its ids and dates.
+    rest: str  # The question, with § for each customer and @ for each date.
     shown: str  # The question as the model sees it.
 
     @property
@@ -63,44 +42,41 @@ class Scope(NamedTuple):
 
 
 def read_scope(question: str, ledger: Transactions) -> Scope:
-    """Raises `ValueError` for a customer or a time that the records cannot speak of."""
+    """Raises `ValueError` for a customer, a time or a thing that the records cannot speak of."""
     customers, rest = ledger.split_customers(_with_full_ids(question.lower(), ledger), "§")
-    if stranger := re.search(r"\b[a-z]{1,4}-\d{2,}\b|\b(?:customer|client) #?\d+", _DATE.sub("", rest)):
+    if stranger := re.search(r"\b[a-z]{1,4}-\d{2,}\b|\b(?:customer|client) #?\d+", DATE.sub("", rest)):
         raise ValueError(f"there is no customer {stranger[0].split()[-1].upper()}")
-    customers = customers or [EVERYONE] * bool(_EVERYONE.search(rest))
-    if not customers:
-        return Scope([], [], "", [], question, question)
-    rest = _MAY_AS_A_VERB.sub(
-        lambda verb: "may" if re.search(r"\b(in|for|of|and) $", rest[: verb.start()]) else "can", rest
-    )
-    dates = list(_DATE.finditer(rest))
-    if vague := _NOT_SUPPORTED.search(_DATE.sub("@", rest)) or (None if dates else _RELATIVE.search(rest)):
-        raise ValueError(f"I cannot tell which dates {vague[0].strip('@ ')!r} means")
-    periods = list(dict.fromkeys(_period(date, dates, ledger) for date in dates))
-    check_on_record(ledger, periods)
-    rest = re.sub(f",? ?{LEAVING_OUT}", "", _DATE.sub("@", rest))  # What is left out needs no look-up.
-    labels = [period.label for period in periods]
-    if len(periods) == 1 and (side := re.search(r"\b(since|after|before|until) (?:the )?@", rest)):
-        labels = [_open_ended(side[1], periods[0], ledger)]
-    elif not mentions(rest, COMPARISON):
-        if len(periods) == 2 and _RANGE.search(rest):
-            labels = [" to ".join(labels)]
-        elif len(re.findall(r"@(?:(?:,? (?:and|&|plus) |, |/)(?:in )?@)*", rest)) == 1:
-            labels = [" and ".join(labels)]
-    if mentions(rest, NO_FIGURE_ASKED):
-        raise ValueError("I work out amounts and counts, and nothing else")
-    if mentions(rest, r"\bbalance\b") and not mentions(rest, LOOK_UPS["rule"]):
-        raise ValueError("the records hold transactions, and no balances")
+    if not customers and not _EVERYONE.search(rest):
+        return Scope([], [], [], question, question)
+    customers = customers or [EVERYONE]
+    dates, rest = find_dates(rest, ledger)
+    rest = re.sub(f",? ?{LEAVING_OUT}", "", rest)  # What is left out needs no look-up.
+    periods, descriptions = joined(dates, rest, ledger), _descriptions(rest, customers, ledger)
+    _check_subject(rest, descriptions)
     # An only customer or period is settled. Shown to a small model, it ends up garbled in the plan.
-    shown = rest if len(labels) > 1 else _WITH_PREPOSITION.sub("", rest)
+    shown = rest if len(periods) > 1 else _WITH_PREPOSITION.sub("", rest)
     for date in dates:
-        shown = shown.replace("@", _period(date, dates, ledger).label, 1)
-    shown = (
-        " ".join(re.sub(r"(?:customer |client |account )?§", "the customer", shown).split())
-        if len(customers) == 1
-        else question
-    )
-    return Scope(customers, labels, " and ".join(labels), _descriptions(rest, customers, ledger), rest, shown)
+        shown = shown.replace("@", date.label, 1)
+    shown = " ".join(re.sub(r"(?:customer |client |account )?§", "the customer", shown).split())
+    return Scope(customers, periods, descriptions, rest, shown if len(customers) == 1 else question)
+
+
+def _check_subject(question: str, descriptions: list[str]) -> None:
+    """Asked for litres of fuel, a model counts the fuel purchases."""
+    if mentions(question, NO_FIGURE_ASKED):
+        raise ValueError("I work out amounts and counts, and nothing else")
+    described = {stem for text in descriptions for stem in stems(text)}
+    absent = re.search(NOT_IN_A_LEDGER, question)
+    if absent and not mentions(question, LOOK_UPS["rule"]) and described.isdisjoint(stems(absent[0])):
+        raise ValueError(f"the records show no {absent[0].split()[-1]}")
+    if (counted := _COUNTED.search(question)) and not mentions(question, LOOK_UPS["rule"]):
+        is_rows = (
+            mentions(counted[1], TRANSACTIONS)
+            or kinds_named(counted[1])
+            or described & set(stems(counted[1]))
+        )
+        if not is_rows:
+            raise ValueError(f"the records count transactions, not{counted[1]}")
 
 
 def _descriptions(question: str, customers: list[str], ledger: Transactions) -> list[str]:
@@ -114,45 +90,10 @@ def _descriptions(question: str, customers: list[str], ledger: Transactions) -> 
 
 
 def _with_full_ids(question: str, ledger: Transactions) -> str:
-    """ "Customer 104" is C-104, if no other id ends in that number."""
+    """Customer 104 is C-104, if no other id ends in that number."""
 
     def full_id(match: re.Match[str]) -> str:
         ids = [name for name in ledger.by_customer if re.sub(r"^\D+", "", name) == match[1]]
         return ids[0] if len(ids) == 1 else match[0]
 
     return re.sub(r"\b(?:customer|client|account) #?(\d+)\b", full_id, question)
-
-
-def _period(date: re.Match[str], dates: list[re.Match[str]], ledger: Transactions) -> Period:
-    if whole := date["numeric"] or date["whole_year"]:
-        return read_periods(whole, ledger.years)[0]
-    if date["month"]:
-        day = (date["day_first"] or date["day"] or "").rstrip("stndrh")
-        within_year = f"-{MONTH_NUMBERS[date['month']]}" + (f"-{day}" if day else "")
-    else:
-        within_year = f" q{date['quarter'] or _QUARTERS[date['ordinal']]}"
-    # "January and March 2026": a month takes the next year that is named, or else the last.
-    dated = [other for other in dates if other["year"] or other["whole_year"]]
-    if nearest := next((other for other in dated if other.start() >= date.start()), [None, *dated][-1]):
-        year = re.sub("['’]", "20", nearest["year"] or nearest["whole_year"])
-        return read_periods(year + within_year, [])[0]
-    options = [read_periods(f"{year}{within_year}", [])[0] for year in ledger.years]
-    recorded = [
-        one for one in options if one.first <= ledger.rows[-1].date and one.last >= ledger.rows[0].date
-    ]
-    if len(recorded) > 1:
-        raise ValueError(f"the records have more than one {date[0].title()}, and no year is given")
-    return (recorded or options)[0]
-
-
-def _open_ended(side: str, period: Period, ledger: Transactions) -> str:
-    first, last, day = ledger.rows[0].date, ledger.rows[-1].date, timedelta(days=1)
-    start, end = {
-        "since": (period.first, last),
-        "after": (period.last + day, last),
-        "before": (first, period.first - day),
-        "until": (first, period.last),
-    }[side]
-    if start > end:
-        raise ValueError(f"the records cover {ledger.span}, and nothing {side} {period.label}")
-    return f"{start} to {end}"

@@ -63,11 +63,14 @@ LEAVING_OUT = _words(
     r"leav(?:e|ing) (?:\S+ ){0,2}fees? (?:out|aside)",
 )
 _SAVED_UP = r"^(?=.*(?:sav(?:ing|er)|interest))(?!.*\b(?:how much|what|in) interest).*"
-ON_TOP = f"{_SAVED_UP}(?:balance|worth|end up|grow to|in the account|(?:will|would|do) i have)|" + _words(
-    "includ|on top|all[- ]in\\b",
-    r"(?:plus|counting|add(?:ing)?(?: on| in)?) (?:the|any|its|your)\b",
-    f"with {_CHARGE}",
-    r"(?:fees?|charges?) (?:and all|(?:\w+ ){0,2}added|tacked)",
+ON_TOP = (
+    f"{_SAVED_UP}(?:balance|worth|end up|grow to|in the account|be there|(?:will|would|do) i have)|"
+    + _words(
+        r"includ|on top|all[- ]in\b|counted in|with (?:the )?interest",
+        r"(?:plus|counting|add(?:ing)?(?: on| in)?) (?:the|any|its|your)\b",
+        f"with {_CHARGE}",
+        r"(?:fees?|charges?) (?:and all|(?:\w+ ){0,2}added|tacked)",
+    )
 )
 COMPARISON = _words(
     r"(?:than|versus|vs|gap|ratio|r[io]se|f[ae]ll|gr[eo]w|raise|jump)\b",
@@ -77,6 +80,12 @@ COMPARISON = _words(
 LESS = _words("less|fewer|lower|smaller|cheaper|short|f[ae]ll|drop|decreas|down")
 TAKES_OFF = f"{COMPARISON}|{LESS}|" + _words(
     r"minus|net\b|deduct|subtract|off\b|remain|(?:is|was) left|more\b|under\b"
+)
+# A ledger has dates, kinds, descriptions and whole amounts in one currency, and nothing else.
+NOT_IN_A_LEDGER = _words(
+    r"(?:balance|tips?|vat|gross|exchange rate)\b",
+    r"(?:before|after|income|sales|in|of|was) tax\b",
+    r"in (?:euros|yen|pounds|pesos)\b",
 )
 NO_FIGURE_ASKED = (
     r"^(?!.*\bhow m).*\b(?:(?:where|who|when) (?:did|does|is|was)|(?:what|which) (?:time|date|day))\b"
@@ -93,6 +102,21 @@ COMBINES = "|".join(
         ),
         _words("remain|exclud|deduct|subtract|twice|double|half|together|combined|per ?cent(?:age)? of"),
     ]
+)
+
+# Figures that a question gives in words of another sort. In a question, § stands for a customer.
+IMPLIED = {
+    _words("half|twice|double|square|average"): ["0.5", "2"],
+    _words("cube|triple"): ["3"],
+    _words(r"month(?:s|ly)\b", r"(?:a|one|per|each) month\b"): ["12"],
+    _words("week"): ["7", "52"],
+    r"\d days\b": ["365"],
+    r"\b(?:per ?cent(?:age)?|share) of\b.*(?:§|\d)|§.*\b(?:per ?cent|share)": ["100"],
+}
+# Words that add nothing to "the fee for this kind".
+FEE_WORDS = (
+    "(?:an|the|of|for|on|per|each|one|single|rate|percentage|fee|charge|price|cost|commission|cashback"
+    "|additional|extra|standard|flat|bank|money|cash|machine|purchase|transaction|making|using)s?"
 )
 
 # In a rule: the words of a charge, and those of a figure that is not one.

@@ -2,17 +2,17 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
-from labkit.systems.bounded.plan import CHARGES, LOOK_UP, LookUp, Rows
+from labkit.systems.bounded.grammar import CHARGES, LOOK_UP, NUMBER
+from labkit.systems.bounded.plan import LookUp, Rows
 from labkit.systems.bounded.rules import Need, Rate
-from labkit.systems.bounded.vocabulary import in_words
+from labkit.systems.bounded.vocabulary import in_words, mentions
 from labkit.tools.summary import Summary, spelled
 
 Rates = Mapping[Need, Rate | None]
-_NUMBER = re.compile(r"\$?\d[\d.,]*%?")
 
 
 class Working(NamedTuple):
@@ -43,11 +43,7 @@ def fill_in(
         else:
             raise ValueError(f"no rule states the {one.what}")
 
-    quoted = [
-        tuple(parts[text].facts) + (parts[text].formula,)
-        for text, one in look_ups.items()
-        if one.name == "rule"
-    ]
+    quoted = [str(parts[text]) for text, one in look_ups.items() if one.name == "rule"]
     if len(set(quoted)) < len(quoted):
         raise ValueError("two different look-ups led to the same rule, so one of them is wrong")
 
@@ -59,48 +55,28 @@ def fill_in(
     return Working(LOOK_UP.sub(filled, plan), list(facts))
 
 
-def unit_of(formula: str) -> str:
-    """ "$", "%" or "". Raises `ValueError` for a formula whose units make no sense."""
-    units = ["$" if "$" in text else "%" if "%" in text else "" for text in _NUMBER.findall(formula)]
-    if set(units) == {"%"} and not re.search(r"[*/]", formula):
-        return "%"
-    try:
-        tree = ast.parse(
-            _NUMBER.sub(
-                lambda number: "money" if "$" in number[0] else "share" if "%" in number[0] else "plain",
-                formula,
-            ),
-            mode="eval",
-        )
-    except SyntaxError:
-        raise ValueError("that is not a formula") from None
-    if (power := _power_of_money(tree.body)) > 1:
-        raise ValueError("it multiplies money by money. For a fee on an amount, use fees(kind, amount)")
-    return "$" if power == 1 else ""
+def as_asked(working: Working, question: str) -> Working:
+    """A difference has no direction, so it has no sign."""
+    has_no_sign = " - " in working.formula and mentions(question, r"difference|\bgap\b")
+    return working._replace(formula=f"abs({working.formula})") if has_no_sign else working
 
 
-def expression(formula: str, unit: str) -> str:
-    """What the calculator is sent. Money is rounded to cents, and a percentage stays one."""
-    bare = formula.replace("$", "")
-    bare = _NUMBER.sub(lambda number: number[0].replace(",", ""), bare)
-    return {"$": f"round({bare}, 2)", "%": f"({bare}) * 100", "": bare}[unit]
-
-
-def is_one_figure(formula: str) -> bool:
-    return bool(_NUMBER.fullmatch(formula))
-
-
-def with_unit(result: str, unit: str) -> str:
+def result_of(formula: str, calculator: Callable[[str], str]) -> str:
+    """The result with its unit. Raises `ValueError` for a formula that makes no sense."""
+    if NUMBER.fullmatch(formula):
+        return formula
+    unit, bare = _unit_of(formula), formula.replace("$", "")
+    # Money is rounded to cents, and a percentage stays one.
+    result = calculator({"$": f"round({bare}, 2)", "%": f"({bare}) * 100", "": bare}[unit])
+    if result.startswith("Error:"):
+        raise ValueError(result.removeprefix("Error: ").partition(". ")[0])
     return spelled("money", Decimal(result)) if unit == "$" else result + unit
 
 
 def sentence(working: Working, result: str) -> str:
-    formula = working.formula.replace("**", "^").replace("*", "×")
-    steps = (
-        working.facts
-        if is_one_figure(working.formula) and working.facts
-        else [*working.facts, f"I work out {formula}"]
-    )
+    steps = list(working.facts)
+    if not (steps and NUMBER.fullmatch(working.formula)):
+        steps.append(f"I work out {working.formula.replace('**', '^').replace('*', '×')}")
     text = "; ".join(steps)
     return f"{text[0].upper()}{text[1:]}, so the answer is {result}."
 
@@ -145,6 +121,21 @@ def _quoted(rate: Rate) -> str:
     return f"a rule says “{rate.rule.rstrip('.')}”"
 
 
+def _unit_of(formula: str) -> str:
+    named = NUMBER.sub(
+        lambda one: "money" if "$" in one[0] else "share" if "%" in one[0] else "plain", formula
+    )
+    if not re.search(r"money|plain|[*/]", named):
+        return "%"
+    try:
+        power = _power_of_money(ast.parse(named, mode="eval").body)  # Parsed, and never run.
+    except SyntaxError:
+        raise ValueError("that is not a formula") from None
+    if power > 1:
+        raise ValueError("it multiplies money by money. For a fee on an amount, use fees(kind, amount)")
+    return "$" if power == 1 else ""
+
+
 def _power_of_money(node: ast.expr) -> int:
     """1 for dollars, 0 for a plain number, and 2 for dollars times dollars."""
     match node:
@@ -152,11 +143,10 @@ def _power_of_money(node: ast.expr) -> int:
             return _power_of_money(left) + _power_of_money(right)
         case ast.BinOp(left, ast.Div(), right):
             return _power_of_money(left) - _power_of_money(right)
-        case ast.BinOp(left, _, right):
-            if {getattr(left, "id", ""), getattr(right, "id", "")} >= {"share"} and _power_of_money(
-                left
-            ) + _power_of_money(right):
+        case ast.BinOp(ast.Name("share"), _, other) | ast.BinOp(other, _, ast.Name("share")):
+            if _power_of_money(other):
                 raise ValueError("it adds a percentage to money")
+        case ast.BinOp(left, _, right):
             return max(_power_of_money(left), _power_of_money(right))
         case ast.UnaryOp(_, operand) | ast.Call(args=[operand]):
             return _power_of_money(operand)

@@ -1,0 +1,58 @@
+"""What the nodes of one run work with. Every call to the model or a tool passes the breaker."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import ToolCall, ToolMessage
+from langchain_core.tools import BaseTool
+from pydantic import BaseModel
+
+from labkit.systems.bounded.prompts import Messages
+from labkit.systems.breaker import Breaker, Limits
+from labkit.tools.narrow import bank_of, narrow_tools
+
+REPLY_TOKENS = 70
+
+
+@dataclass(frozen=True)
+class Design:
+    """Each part can be switched off, to measure what it buys."""
+
+    examples: bool = True
+    hints: bool = True
+    schema: bool = True  # Off, the model writes freely. Its reply is still validated.
+    plain_rules: bool = True
+    retry: bool = True
+    limits: Limits | None = Limits()
+
+
+class Run:
+    def __init__(
+        self, question: str, tools: Sequence[BaseTool] | None, llm: BaseChatModel, design: Design
+    ) -> None:
+        self.design, self.ledger = design, bank_of(tools).transactions
+        self.opening: Messages = []
+        # A grammar lets a confused model add terms for ever. No sound reply is much longer than its question.
+        self._llm = llm.model_copy(update={"num_predict": REPLY_TOKENS + min(len(question), 600) // 3})
+        self._tools = {tool.name: tool for tool in narrow_tools(tools)}
+        self._breaker = Breaker(design.limits) if design.limits else None
+        self._results: dict[str, ToolMessage] = {}
+
+    def ask(self, turns: Messages, shape: type[BaseModel]) -> str:
+        options: dict[str, Any] = {"format": shape.model_json_schema()} if self.design.schema else {}
+        reply = self._llm.invoke([*self.opening, *turns], **options)
+        if self._breaker:
+            self._breaker.spend(reply)
+        return reply.text
+
+    def call(self, name: str, *requests: dict[str, str]) -> list[ToolMessage]:
+        """One step of calls to a tool. What an earlier plan fetched is not fetched again."""
+        keys = [str((name, arguments)) for arguments in requests]
+        new = {key: args for key, args in zip(keys, requests, strict=True) if key not in self._results}
+        calls = {key: ToolCall(name=name, args=args, id=key, type="tool_call") for key, args in new.items()}
+        if self._breaker:
+            self._breaker.admit([*calls.values()])
+        self._results |= {key: self._tools[name].invoke(call) for key, call in calls.items()}
+        return [self._results[key] for key in keys]
