@@ -182,6 +182,12 @@ def test_a_rule_with_a_condition_is_left_to_the_model(ask):
     assert trace.value == 8
 
 
+def test_a_fee_that_was_not_found_is_never_taken_for_zero(ask):
+    missed = quote("There is none.", "not stated")
+    trace = ask("Z-11's fees in November?", plan("fees(all)"), missed, rules=RULES[1:])
+    assert trace.outcome == "refused" and "ATM withdrawal" in trace.answer
+
+
 def test_rules_too_long_for_the_prompt_are_searched(ask, ollama):
     rules = [f"Locker number {number} is painted blue." for number in range(1000)] + RULES
     question = "Z-11's transfer fees in December, plus a new card?"

@@ -105,6 +105,10 @@ def test_set_up_ask_record_and_replay(server_pid, tmp_path, monkeypatch):
     assert asked["model_calls"] == 3 or "repeating one token" in asked["error"]
     check_granites_template()
 
+    # Ollama must turn a plan's pattern into a grammar. This model would not write one unaided.
+    first = labkit.bounded("What is C-101's largest transfer?").model_calls[0].output
+    assert re.match(r'\{\s*"plan"\s*:\s*"(none|[a-z]+\()', first)
+
     # What `setup` does after a pull. Ollama's library is not needed once the model is there.
     client = ollama.Client(str(server.address()))
     client.copy("labkit-smollm2:135m", "smollm2:135m")

@@ -62,7 +62,7 @@ def scope(state: State, runtime: Runtime[Run]) -> Command[Literal["read_rules", 
 def read_rules(state: State, runtime: Runtime[Run]) -> Command[Literal["plan"]]:
     run = runtime.context
     rules = run.call("read_rules", {"topic": ""})[0].text
-    run.opening = prompts.opening(run.ledger, "" if rules == TOO_LONG else rules, run.design.examples)
+    run.opening = prompts.opening(run.ledger, "" if rules == TOO_LONG else rules)
     linked = hints(state["scope"], run.ledger) if run.design.hints else []
     return _to("plan", rules=rules, turns=[("user", prompts.ask_for_plan(state["scope"].shown, linked))])
 

@@ -41,6 +41,8 @@ def read_plan(plan: str, scope: Scope, ledger: Transactions) -> dict[str, LookUp
 def _look_up(name: str, arguments: str, plan: str, scope: Scope, ledger: Transactions) -> LookUp:
     if name == "rule" and arguments.lower() not in map(str.lower, scope.descriptions):
         return _rule(arguments, ledger)
+    if name == "total" and mentions(arguments, r"\blimit$"):
+        return LookUp("rule", arguments)
     parts = arguments.split(", ")
     customers = [part for part in parts if part in scope.customers]
     periods = [part for part in parts if part in scope.periods]

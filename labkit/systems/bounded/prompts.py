@@ -79,7 +79,7 @@ READING_ROOM = "The reading room is open for 9 hours a day."
 RULES = f"The bank's rules, which may use other words than I do:\n{{rules}}\n{READING_ROOM}\n\n"
 
 
-def opening(ledger: Transactions, rules: str, examples: bool) -> Messages:
+def opening(ledger: Transactions, rules: str) -> Messages:
     """The rules come late, since a small model misreads what lies far behind. Three plans follow them."""
     plans = [(ask_for_plan(question, [links]), {"plan": plan}) for question, links, plan in EXAMPLES]
     findings = [
@@ -93,8 +93,7 @@ def opening(ledger: Transactions, rules: str, examples: bool) -> Messages:
         ),
     ]
     messages = [("system", PLANNING.format(kinds=_kinds(ledger)))]
-    # Without examples, one plan is left, to show the form of a reply.
-    for request, reply in [*plans[:-3], *findings, *plans[-3:]] if examples else [*findings, plans[-1]]:
+    for request, reply in [*plans[:-3], *findings, *plans[-3:]]:
         messages += [("user", request), ("assistant", json.dumps(reply))]
     return messages
 

@@ -81,7 +81,8 @@ def grounded(need: Need, finding: Finding, rules: str) -> Rate | None:
         rule = max(_sentences(rules), key=closeness)
         asks_a_price = any(mentions(need.topic, words + "|price") for words in PRICE.values())
         is_free = finding.figure != "not stated" and closeness(rule) > 0.8 and mentions(rule, NOTHING)
-        return Rate("$0", rule) if asks_a_price and is_free and not figures_in(rule) else None
+        is_about_it = not set(kinds_named(need.topic)).isdisjoint(kinds_named(rule))
+        return Rate("$0", rule) if asks_a_price and is_free and is_about_it and not figures_in(rule) else None
     holders = [
         (figure, sentence)
         for sentence in _sentences(rules)
@@ -91,9 +92,13 @@ def grounded(need: Need, finding: Finding, rules: str) -> Rate | None:
     if not holders:
         raise ValueError(f"no rule holds {finding.figure}")
     figure, rule = max(holders, key=lambda holder: closeness(holder[1]))
-    # The model may reword its quotation. Most of the words must still stand in that passage.
+    # The model may reword its quotation. Unless the rule names the kind, most words must stand in it.
     quoted, passage = _stems(finding.rule), next(line for line in rules.split("\n") if rule in line)
-    if len(quoted) > 1 and len(quoted & _stems(passage)) < len(quoted) / 2:
+    if (
+        need.what not in kinds_named(rule)
+        and len(quoted) > 1
+        and len(quoted & _stems(passage)) < len(quoted) / 2
+    ):
         raise ValueError("no rule says that")
     if need.name == "rule":
         kinds = kinds_named(need.what) or ["purchase", "foreign_purchase"] * mentions(

@@ -20,7 +20,6 @@ REPLY_TOKENS = 70
 class Design:
     """Each part can be switched off, to measure what it buys."""
 
-    examples: bool = True
     hints: bool = True
     schema: bool = True  # Off, the model writes freely. Its reply is still validated.
     plain_rules: bool = True

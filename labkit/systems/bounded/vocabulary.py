@@ -14,7 +14,11 @@ _KINDS = {
         "foreign", "abroad", "overseas", "international", "(?:another|outside the) country"
     ),
     "atm_withdrawal": _words(
-        r"atms?\b", "withdr[ae]w", "cash ?(?:machine|point)", r"(?:took|tak\w+|dr[ae]w|pull\w*) (?:\w+ )?out"
+        r"atms?\b",
+        "withdr[ae]w",
+        "cash from an? machine",
+        "cash ?(?:machine|point)",
+        r"(?:took|tak\w+|dr[ae]w|pull\w*) (?:\w+ )?out",
     ),
     "transfer": _words(
         "transfer", r"sen[dt]\b(?! (?:another|you|me|a new|out a))", "sending", "wir(?:e|ing)"
@@ -121,7 +125,14 @@ FEE_WORDS = (
 
 # In a rule: the words of a charge, and those of a figure that is not one.
 PRICE = {
-    "fees": _words(r"fees?\b", "(?:sur)?charge", r"costs?\b", "commission", "billed", r"free\b"),
+    "fees": _words(
+        r"fees?\b",
+        "(?:sur)?charge",
+        r"costs?\b",
+        "commission",
+        r"bill(?:ed)?\b|priced",
+        r"(?:free|nothing)\b",
+    ),
     "cashback": _words("cash[ -]?back", "reward", r"earns?\b", "rebate", "(?:give|get|pay)s? (?:you )?back"),
 }
 NOT_A_PRICE = _words("limit|minimum|maximum|cap|more than|at least|up to|interest")

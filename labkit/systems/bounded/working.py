@@ -13,6 +13,7 @@ from labkit.systems.bounded.vocabulary import in_words, mentions
 from labkit.tools.summary import Summary, spelled
 
 Rates = Mapping[Need, Rate | None]
+_FREE_UNLESS_STATED = {"fees": ("purchase", "deposit"), "cashback": ("foreign_purchase",)}
 
 
 class Working(NamedTuple):
@@ -97,6 +98,8 @@ def _charge(look_up: LookUp, summaries: Mapping[Rows, Summary], rates: Rates) ->
     terms, facts = [], []
     for _, kind in needs_of(look_up, summaries):
         if not (rate := rates[Need(look_up.name, kind)]):
+            if kind not in _FREE_UNLESS_STATED[look_up.name]:  # The model may have missed the rule.
+                raise ValueError(f"I found no rule on the {look_up.name} for each {in_words(kind)}")
             facts.append(f"the rules give no {look_up.name} on any {in_words(kind)}")
             continue
         if rate.text == "$0":
