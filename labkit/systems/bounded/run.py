@@ -1,7 +1,7 @@
 """What the nodes of one run work with. Every call to the model or a tool passes the breaker."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass, field
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -27,16 +27,20 @@ class Design:
     limits: Limits | None = Limits()
 
 
+@dataclass
 class Run:
-    def __init__(
-        self, question: str, tools: Sequence[BaseTool] | None, llm: BaseChatModel, design: Design
-    ) -> None:
-        self.design, self.ledger = design, bank_of(tools).transactions
-        self.opening: Messages = []
+    question: InitVar[str]
+    tools: InitVar[Sequence[BaseTool] | None]
+    llm: InitVar[BaseChatModel]
+    design: Design
+    opening: Messages = field(default_factory=list)
+
+    def __post_init__(self, question: str, tools: Sequence[BaseTool] | None, llm: BaseChatModel) -> None:
+        self.ledger = bank_of(tools).transactions
         # A grammar lets a confused model add terms for ever. No sound reply is much longer than its question.
         self._llm = llm.model_copy(update={"num_predict": REPLY_TOKENS + min(len(question), 600) // 3})
         self._tools = {tool.name: tool for tool in narrow_tools(tools)}
-        self._breaker = Breaker(design.limits) if design.limits else None
+        self._breaker = Breaker(self.design.limits) if self.design.limits else None
         self._results: dict[str, ToolMessage] = {}
 
     def ask(self, turns: Messages, shape: type[BaseModel]) -> str:
