@@ -1,7 +1,7 @@
 """A circuit breaker for one run, and the same breaker as middleware for `create_agent`."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, NotRequired
 
@@ -24,15 +24,11 @@ class Limits:
     tokens: int = 16_000  # Read and written, whether or not Ollama had the prompt's start at hand.
 
 
-def _note_in_trace(warning: str) -> None:
-    dispatch_custom_event(WARNING_EVENT, {"output": warning})
-
-
 class Breaker:
     """Counts what one run uses. It warns once at 80% of a limit, and raises `LimitReached` past it."""
 
-    def __init__(self, limits: Limits, warn: Callable[[str], object] = _note_in_trace) -> None:
-        self._limits, self._warn = limits, warn
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
         self._calls: set[str] = set()
         self._tokens = 0
         self._warned: set[str] = set()
@@ -57,7 +53,8 @@ class Breaker:
             raise LimitReached(f"{used:,} {what}, where the limit is {limit:,}.")
         if used and used >= WARN_AT * limit and what not in self._warned:
             self._warned.add(what)
-            self._warn(f"Warning: {used:,} {what}, of {limit:,} allowed.")
+            warning = f"Warning: {used:,} {what}, of {limit:,} allowed."
+            dispatch_custom_event(WARNING_EVENT, {"output": warning})
 
 
 class _State(AgentState):

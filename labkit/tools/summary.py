@@ -17,7 +17,7 @@ EVERYONE = "all customers"
 OUTGOINGS = "outgoings"
 _BOUND = re.compile(r"\b(over|under) \$?(\d+(?:[.,]\d+)*)")
 _ANYTHING = re.compile(r"(?:all|any|every|kinds?|transactions?|of|[ _])*")
-_PICKS: dict[str, Callable[[list[Transaction]], Transaction]] = {
+PICKS: dict[str, Callable[[list[Transaction]], Transaction]] = {
     "largest": lambda rows: max(rows, key=lambda row: row.amount),
     "smallest": lambda rows: min(rows, key=lambda row: row.amount),
     "first": lambda rows: rows[0],
@@ -46,7 +46,7 @@ def summarize(ledger: Transactions, customer: str, period: str, what: str) -> Su
         raise ValueError("cannot read that period. Write YYYY-MM")
     check_on_record(ledger, periods)
     pick, _, rest = what.partition(" ")
-    is_wanted = _test_for(ledger, rest if pick in _PICKS else what)
+    is_wanted = _test_for(ledger, rest if pick in PICKS else what)
     rows = [
         row
         for name in customers
@@ -54,8 +54,8 @@ def summarize(ledger: Transactions, customer: str, period: str, what: str) -> Su
         if is_wanted(row) and (not periods or any(one.first <= row.date <= one.last for one in periods))
     ]
     rows.sort(key=lambda row: row.date)
-    if rows and pick in _PICKS:
-        rows = [_PICKS[pick](rows)]
+    if rows and pick in PICKS:
+        rows = [PICKS[pick](rows)]
     who = EVERYONE if customer == EVERYONE else " and ".join(customers)
     when = " and ".join(one.label for one in periods) or "all months"
     kinds = sorted({row.kind for row in rows})
@@ -117,7 +117,7 @@ def _figures(rows: list[Transaction]) -> Figures:
     amounts = [row.amount for row in rows]
     figures = {"count": Decimal(len(rows)), "total": sum(amounts, Decimal(0))}
     if amounts:
-        figures |= {name: pick(rows).amount for name, pick in _PICKS.items()}
+        figures |= {name: pick(rows).amount for name, pick in PICKS.items()}
     return figures
 
 

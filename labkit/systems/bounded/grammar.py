@@ -13,8 +13,9 @@ from pydantic import BaseModel, Field, create_model
 from labkit.figures import Figure, figures_in
 from labkit.systems.bounded.scope import Scope
 from labkit.systems.bounded.vocabulary import COMBINES, IMPLIED, ON_TOP, TAKES_OFF, mentions
+from labkit.tools.summary import PICKS
 
-MEASURES = ("total", "count", "average", "largest", "smallest", "first", "last")
+MEASURES = ("total", "count", "average", *PICKS)
 CHARGES = ("fees", "cashback")
 NO_PLAN = "none"
 MAX_FIGURES = 30

@@ -17,7 +17,7 @@ from labkit.systems.bounded.vocabulary import (
     kinds_named,
     mentions,
 )
-from labkit.tools.summary import OUTGOINGS
+from labkit.tools.summary import OUTGOINGS, PICKS
 from labkit.tools.transactions import Transactions
 
 
@@ -37,7 +37,7 @@ def _on_rows(scope: Scope, names: list[str], kinds: list[str]) -> list[str]:
         subjects = [OUTGOINGS]
     if not subjects and mentions(scope.rest, EVERY_KIND):
         subjects = ["all"]
-    if names[1:] == ["fees"] and names[0] in ("largest", "smallest", "first", "last") and subjects:
+    if names[1:] == ["fees"] and names[0] in PICKS and subjects:
         return ["fees", f"{names[0]} {subjects[0]}"]
     needs_total = (
         mentions(scope.rest, f"{ON_TOP}|{OUTGOING}")

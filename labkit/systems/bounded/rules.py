@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, Field
 
 from labkit.figures import Figure, figures_in
+from labkit.systems.bounded.prompts import NOT_STATED
 from labkit.systems.bounded.vocabulary import (
     NOT_A_PRICE,
     NOTHING,
@@ -80,7 +81,7 @@ def grounded(need: Need, finding: Finding, rules: str) -> Rate | None:
     if not (claimed := figures_in(finding.figure)) or claimed[0].value == 0:
         rule = max(_sentences(rules), key=closeness)
         asks_a_price = any(mentions(need.topic, words + "|price") for words in PRICE.values())
-        is_free = finding.figure != "not stated" and closeness(rule) > 0.8 and mentions(rule, NOTHING)
+        is_free = finding.figure != NOT_STATED and closeness(rule) > 0.8 and mentions(rule, NOTHING)
         is_about_it = not set(kinds_named(need.topic)).isdisjoint(kinds_named(rule))
         return Rate("$0", rule) if asks_a_price and is_free and is_about_it and not figures_in(rule) else None
     holders = [
