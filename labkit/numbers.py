@@ -13,9 +13,9 @@ _SPELLINGS = [  # Pattern, thousands mark, decimal mark. The first match wins: 1
 ]
 
 
-def read_number(text: str) -> Decimal:
-    """Read unsigned digits with their separators, or raise `ValueError`."""
-    for pattern, thousands_mark, decimal_mark in _SPELLINGS:
+def read_number(text: str, thousands: str = "") -> Decimal:
+    """Read unsigned digits with their separators, or raise `ValueError`. `thousands="."` makes 1.850 1850."""
+    for pattern, thousands_mark, decimal_mark in [_SPELLINGS[-1]] * (thousands == ".") + _SPELLINGS:
         if re.fullmatch(pattern, text):
             return Decimal(text.replace(thousands_mark, "").replace(decimal_mark, "."))
     raise ValueError(f"cannot read the number {text}")

@@ -1,6 +1,7 @@
 """The bounded agent's code, against a scripted model that makes each mistake on purpose."""
 
 import json
+import math
 import re
 from decimal import Decimal
 
@@ -66,8 +67,10 @@ def test_few_nodes_call_the_model_and_every_move_is_declared():
     edges = {(edge.source, edge.target) for edge in graph().get_graph().edges}
     assert len(MODEL_NODES) / len(graph().builder.nodes) < 0.3
     assert {edge for edge in edges if edge[0] in MODEL_NODES} == {
+        ("translate", "check_english"),
         ("plan", "check_plan"),
         ("look_up", "ground"),
+        ("confirm", "weigh"),
     }
 
 
@@ -165,27 +168,101 @@ def test_a_bad_plan_gets_one_retry_and_then_a_refusal(ask, bad):
         ("overdraft fee", quote("An overdraft costs $35.", "$35"), None, 3),
         ("overdraft fee", quote("An overdraft or a bounced cheque costs $9.", "$9"), None, 3),
         ("price of a new card", quote(RULES[2], "9%"), None, 3),
-        ("overdraft fee", quote("There is none.", "not stated"), None, 2),
-        ("surcharge on a foreign purchase abroad today", quote(RULES[1], "$4"), None, 2),
+        ("overdraft fee", quote("There is none.", "not stated"), None, 3),
+        ("surcharge on a foreign purchase abroad today", quote(RULES[1], "$4"), None, 3),
     ],
 )
 def test_a_quoted_figure_must_stand_in_a_rule_that_fits(ask, topic, finding, value, calls):
-    trace = ask("What does it cost?", plan(f"rule({topic})"), finding)
+    trace = ask("What does it cost?", plan(f"rule({topic})"), finding, '"none"')
     assert (trace.value, trace.outcome == "refused", len(trace.model_calls)) == (value, value is None, calls)
 
 
 def test_a_rule_with_a_condition_is_left_to_the_model(ask):
     rules = ["A returned transfer costs $30.", "Moving money to another account is $4."]
     trace = ask(
-        "Z-11's transfer fees in November?", plan("fees(transfer)"), quote(rules[1], "4"), rules=rules
+        "Z-11's transfer fees in November?",
+        plan("fees(transfer)"),
+        quote(rules[1], "4"),
+        '"Yes"',
+        rules=rules,
     )
     assert trace.value == 8
 
 
 def test_a_fee_that_was_not_found_is_never_taken_for_zero(ask):
     missed = quote("There is none.", "not stated")
-    trace = ask("Z-11's fees in November?", plan("fees(all)"), missed, rules=RULES[1:])
+    trace = ask("Z-11's fees in November?", plan("fees(all)"), missed, '"none"', rules=RULES[1:])
     assert trace.outcome == "refused" and "ATM withdrawal" in trace.answer
+
+
+def verdict(word, chance):
+    return {"content": f'"{word}"', "logprobs": [{"token": word, "logprob": math.log(chance)}]}
+
+
+MISSED, QUOTED = [quote("There is none.", "not stated"), '"A"'], [quote(RULES[2], "9")]
+
+
+@pytest.mark.parametrize(
+    ("found", "confirmation", "value"),
+    [
+        (QUOTED, verdict("No", 0.6), 9),
+        (QUOTED, verdict("No", 0.95), None),
+        (MISSED, verdict("Yes", 0.95), 9),
+        (MISSED, verdict("Yes", 0.6), None),
+    ],
+)
+def test_a_rule_in_other_words_is_confirmed_and_a_picked_one_more_strictly(ask, found, confirmation, value):
+    trace = ask("What does it cost?", plan("rule(price of plastic)"), *found, confirmation)
+    assert (trace.value, trace.outcome == "refused") == (value, value is None)
+
+
+def test_a_minimum_is_no_maximum(ask):
+    rules = ["An account takes a minimum balance of $50."]
+    replies = plan("rule(maximum account balance)"), quote(rules[0], "50"), '"Yes"'
+    assert ask("What is the most that I can hold?", *replies, rules=rules).outcome == "refused"
+
+
+@pytest.mark.parametrize(
+    ("question", "formula"),
+    [
+        ("What did Z-12 spend at the casino?", "total(purchase at casino)"),
+        ("What did Z-12 spend at the casino?", "total(purchase)"),
+        ("What is $200 with 5% interest on it for 3 years?", "$200 + 5% * 3"),
+    ],
+)
+def test_a_plan_that_would_give_a_wrong_figure_is_refused(ask, question, formula):
+    assert ask(question, plan(formula)).outcome == "refused"
+
+
+def english(text):
+    return json.dumps({"english": text})
+
+
+def test_a_spanish_question_reaches_the_model_with_english_figures_and_months(ask, ollama):
+    question = "¿Qué comisión pago en diciembre de 2030 por sacar 1.250,50 dólares?"
+    translation = english("What fee do I pay in December 2030 to withdraw $1,250.50?")
+    assert ask(question, translation, plan("fees(atm_withdrawal, $1250.50)")).value == 25.01
+    assert "en December 2030 por sacar $1250.50?" in ollama.requests[0]["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        "What did Z-12 send in November 2030?",
+        "What did Z-11 send in December 2030?",
+        "What did Z-11 send in November 2030? It was $520.",
+    ],
+)
+def test_a_translation_may_change_no_id_date_or_figure(ask, bad):
+    question, good = "cuanto envio Z-11 en noviembre de 2030", "What did Z-11 send in November 2030?"
+    assert ask(question, english(bad), english(good), plan("total(transfer)")).value == 520
+    assert ask(f"{question}?", english(bad)).outcome == "refused"
+
+
+def test_a_spanish_description_survives_translation(ask):
+    translation = english("How much did Z-12 spend in Moon Coffee?")
+    trace = ask("¿Cuánto gastó Z-12 en Café Luna?", translation, plan("total(purchase)"))
+    assert "Café Luna, the total is $30.00" in trace.answer
 
 
 def test_rules_too_long_for_the_prompt_are_searched(ask, ollama):

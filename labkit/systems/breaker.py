@@ -21,7 +21,7 @@ WARN_AT = 0.8
 class Limits:
     calls_per_step: int = 8
     calls_per_run: int = 12
-    tokens: int = 16_000  # Read and written, whether or not Ollama had the prompt's start at hand.
+    tokens: int = 32_000  # Read and written, whether or not Ollama had the prompt's start at hand.
 
 
 class Breaker:

@@ -5,10 +5,8 @@ import re
 from datetime import date
 from typing import NamedTuple
 
-_MONTHS = "january february march april may june july august september october november december"
-MONTH_NUMBERS = {
-    spelling: number for number, name in enumerate(_MONTHS.split(), 1) for spelling in (name, name[:3])
-} | {"sept": 9}
+from labkit.months import MONTH_NUMBERS, with_english_months
+
 _YEAR = r"(?:19|20)\d\d"
 _PERIOD = re.compile(
     rf"\b(?:(?P<iso_year>{_YEAR})[-/](?P<iso_month>\d\d?)(?:[-/](?P<day>\d\d?))?"
@@ -26,7 +24,7 @@ class Period(NamedTuple):
 
 def read_periods(text: str, known_years: list[int]) -> list[Period]:
     """Raises `ValueError` where a date would have to be guessed."""
-    text = text.lower()
+    text = with_english_months(text).lower()
     if re.search(r"\d", _PERIOD.sub("", text)):
         raise ValueError("cannot read that date")
     if re.search(r"\b(last|this|next|previous|current) (week|month|quarter|year)\b", _PERIOD.sub("@", text)):

@@ -84,8 +84,8 @@ def descriptions_in(text: str, ledger: Transactions) -> list[str]:
 
 
 def stems(text: str) -> list[str]:
-    """Its words, with no accents and no plural endings."""
-    bare = unicodedata.normalize("NFKD", text.lower().replace("'s", ""))
+    """Its words, with no accents and no plural endings. A store is a shop."""
+    bare = unicodedata.normalize("NFKD", text.lower().replace("'s", "").replace("store", "shop"))
     return [
         re.sub(r"(ies|y|s)$", "", word)
         for word in re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", bare))

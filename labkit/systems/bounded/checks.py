@@ -7,7 +7,7 @@ from labkit.figures import figures_in, plain
 from labkit.systems.bounded.grammar import NUMBER, spellings
 from labkit.systems.bounded.plan import LookUp
 from labkit.systems.bounded.scope import Scope
-from labkit.systems.bounded.vocabulary import COMPARISON, LOOK_UPS, ON_TOP, mentions
+from labkit.systems.bounded.vocabulary import A_SHOP, COMPARISON, LOOK_UPS, ON_TOP, mentions
 
 
 def faults(plan: str, look_ups: Mapping[str, LookUp], scope: Scope) -> Iterator[str]:
@@ -32,6 +32,9 @@ def faults(plan: str, look_ups: Mapping[str, LookUp], scope: Scope) -> Iterator[
         yield "it takes a look-up from itself"
     if scope.is_plural and mentions(scope.rest, COMPARISON) and not re.search(" [-/] ", plan):
         yield "the question compares two figures. Take one look-up from another"
+    takes_every_shop = any(one.rows and one.what == "purchase" for one in look_ups.values())
+    if takes_every_shop and not scope.descriptions and (shop := re.search(A_SHOP, scope.rest)):
+        yield f"it takes every purchase, and not those at the {shop[1]}. Name the description"
     if re.search(r"total\((?:all|transactions?)\b", plan) and not mentions(
         scope.rest, "transaction|everything"
     ):

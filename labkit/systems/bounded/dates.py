@@ -3,8 +3,9 @@
 import re
 from datetime import timedelta
 
+from labkit.months import MONTH_NUMBERS
 from labkit.systems.bounded.vocabulary import COMPARISON, mentions
-from labkit.tools.periods import MONTH_NUMBERS, Period, read_periods
+from labkit.tools.periods import Period, read_periods
 from labkit.tools.summary import check_on_record
 from labkit.tools.transactions import Transactions
 

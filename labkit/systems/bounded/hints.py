@@ -29,7 +29,9 @@ def hints(scope: Scope, ledger: Transactions) -> list[str]:
 
 def _on_rows(scope: Scope, names: list[str], kinds: list[str]) -> list[str]:
     compares = mentions(scope.rest, COMPARISON)
-    subjects = scope.descriptions[:3] or (kinds if compares or not kinds else [" and ".join(kinds)])
+    # Beside other kinds, "cash machine" is one more kind, and not the description of that name.
+    described = [text for text in scope.descriptions if len(kinds) < 2 or not kinds_named(text)]
+    subjects = described[:3] or (kinds if compares or not kinds else [" and ".join(kinds)])
     # Cash and transfers have no price of their own, so what they cost is their fee.
     if not names and kinds in (["atm_withdrawal"], ["transfer"]) and mentions(scope.rest, r"\bcost"):
         names = ["fees"]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from labkit.systems.bounded.grammar import CHARGES, LOOK_UP
 from labkit.systems.bounded.scope import Scope
-from labkit.systems.bounded.vocabulary import EVERY_KIND, FEE_WORDS, SERVICE, kinds_named, mentions
+from labkit.systems.bounded.vocabulary import A_SHOP, EVERY_KIND, FEE_WORDS, SERVICE, kinds_named, mentions
 from labkit.tools.summary import descriptions_in, stems
 from labkit.tools.transactions import Transactions
 
@@ -60,6 +60,10 @@ def _look_up(name: str, arguments: str, plan: str, scope: Scope, ledger: Transac
     if len(scope.customers) > 1 and len(scope.periods) > 1 and not (customers or periods):
         raise ValueError("give each look-up its own customer and period")
     what = "all" if name == "count" and _asks_for_every_kind(scope) else _as_asked(what, plan, scope, ledger)
+    if (name, what) == ("fees", "purchase") and not mentions(
+        scope.rest, "purchas|shop|card|bought|spen|domestic"
+    ):
+        what = "all"  # The model copied the kind from a look-up beside this one.
     who, when = " and ".join(customers or scope.customers), " and ".join(periods or scope.periods)
     return LookUp(name, what, Rows(who, when, what))
 
@@ -70,10 +74,14 @@ def _rule(topic: str, ledger: Transactions) -> LookUp:
     kinds = kinds_named(topic.replace("_", " ")) or ledger.kinds_in(topic)
     if len(kinds) == 1 and all(kinds_named(word) == kinds for word in words):
         return LookUp("cashback" if "cashback" in topic.lower() else "fees", kinds[0])
+    if not kinds and mentions(topic, r"cashback (?:\w+ )?(?:on|for) "):  # Groceries are purchases too.
+        return LookUp("cashback", "purchase")
     return LookUp("rule", topic)
 
 
 def _in_the_ledgers_words(what: str, ledger: Transactions) -> str:
+    if shop := re.search(rf"^purchases? {A_SHOP}", what.lower()):  # Not all purchases.
+        return what[shop.start(1) :]
     kinds = kinds_named(what)
     if not kinds and _EVERYTHING.match(what):
         return "all"

@@ -7,6 +7,7 @@ last few words. The examples show the form of a reply. They hold no rate, and no
 import json
 from collections import Counter, defaultdict
 from functools import lru_cache
+from string import ascii_uppercase
 
 from labkit.tools.transactions import Transactions
 
@@ -106,6 +107,20 @@ def ask_for_rule(topic: str, found: str = "") -> str:
     """`found` is what a search gave, where the rules are too long for the opening."""
     lead = f"More of the bank's rules:\n{found}\n\n" * bool(found)
     return f"{lead}Quote the rule that states the {topic}."
+
+
+def ask_to_pick(topic: str, rules: list[str]) -> str:
+    listed = "".join(f"{letter}. {rule}\n" for letter, rule in zip(ascii_uppercase, rules, strict=False))
+    question = f"Which of these rules, perhaps in other words, states the {topic}?"
+    return f"{listed}{question} Reply with its letter, or none."
+
+
+def ask_to_confirm(topic: str, rule: str) -> str:
+    return f"Rule: {rule}\nDoes this rule state the {topic}? Yes or no."
+
+
+def ask_to_translate(question: str) -> str:
+    return f"Translate into English, and do not answer: {question}"
 
 
 @lru_cache(maxsize=4)

@@ -9,16 +9,25 @@ from pydantic import BaseModel, Field
 from labkit.figures import Figure, figures_in
 from labkit.systems.bounded.prompts import NOT_STATED
 from labkit.systems.bounded.vocabulary import (
+    FEE_ON_A_KIND,
+    FREE_UNLESS_STATED,
+    LEAST,
+    MOST,
     NOT_A_PRICE,
     NOTHING,
     PRICE,
     SPECIAL_CASE,
+    SUBJECTS,
+    SYNONYMS,
+    UNITS,
     in_words,
     kinds_named,
     mentions,
 )
 
-_IN_ANY_RULE = re.compile("the|for|can|from|you|per|each|fees?|cost|char|bank|cust|rule")
+_IN_ANY_RULE = re.compile(
+    "the|for|can|from|you|per|each|fees?|cost|char|bank|cust|rule|pric|rate|amou|numb|time"
+)
 
 
 class Finding(BaseModel):
@@ -40,6 +49,13 @@ class Need(NamedTuple):
             self.what
             if self.name == "rule"
             else f"{self.name.removesuffix('s')} for each {in_words(self.what)}"
+        )
+
+    @property
+    def keywords(self) -> str:
+        """For a search, which finds only the words that it is given."""
+        return " ".join(
+            [self.topic, *(words for cue, words in SYNONYMS.items() if mentions(self.topic, cue))]
         )
 
 
@@ -101,12 +117,43 @@ def grounded(need: Need, finding: Finding, rules: str) -> Rate | None:
         and len(quoted & _stems(passage)) < len(quoted) / 2
     ):
         raise ValueError("no rule says that")
-    if need.name == "rule":
-        kinds = kinds_named(need.what) or ["purchase", "foreign_purchase"] * mentions(
-            need.what, "purchase|spend"
+    return _rate(figure, rule) if _could_state(need, figure, rule) else None
+
+
+def candidates(need: Need, rules: str) -> list[Rate]:
+    """The rules with one fitting figure that code cannot rule out. A short list is quick to read."""
+    units = next((units for words, units in UNITS.items() if mentions(need.topic, words)), ["$", "%", ""])
+    is_usually_free = need.what in FREE_UNLESS_STATED.get(need.name, [])
+    others = [in_a_rule for in_a_rule, in_a_topic in SUBJECTS.items() if not mentions(need.topic, in_a_topic)]
+    if not kinds_named(need.topic):  # Then the fee on a kind is not what it is after.
+        others.append(FEE_ON_A_KIND)
+    found = []
+    for sentence in _sentences(rules):
+        figures = [figure for figure in figures_in(sentence) if figure.unit in units]
+        is_elsewhere = any(mentions(sentence, words) for words in others) or (
+            is_usually_free and need.what not in kinds_named(sentence)
         )
-        return _rate(figure, rule) if _shares_a_kind(kinds, rule) else None
-    return _rate(figure, rule) if figure.unit and _could_price(need, rule) else None
+        if len(figures) == 1 and _could_state(need, figures[0], sentence) and not is_elsewhere:
+            found.append(_rate(figures[0], sentence))
+    return found
+
+
+def is_evident(need: Need, rate: Rate) -> bool:
+    """Whether the rule has the topic's own words."""
+    if need.name == "rule":
+        return _stems(need.topic) <= _stems(rate.rule)
+    return need.what in kinds_named(rate.rule) and not mentions(rate.rule, SPECIAL_CASE)
+
+
+def _could_state(need: Need, figure: Figure, rule: str) -> bool:
+    if need.name != "rule":
+        return bool(figure.unit) and _could_price(need, rule)
+    kinds = kinds_named(need.what) or ["purchase", "foreign_purchase"] * mentions(need.what, "purchase|spend")
+    is_the_other_end = any(
+        mentions(need.what, asked) and mentions(rule, other) and not mentions(rule, asked)
+        for asked, other in [(MOST, LEAST), (LEAST, MOST)]
+    )
+    return _shares_a_kind(kinds, rule) and not is_the_other_end
 
 
 def _could_price(need: Need, sentence: str) -> bool:

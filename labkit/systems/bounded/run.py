@@ -1,11 +1,12 @@
 """What the nodes of one run work with. Every call to the model or a tool passes the breaker."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import InitVar, dataclass, field
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import ToolCall, ToolMessage
+from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
 from pydantic import BaseModel
 
@@ -25,6 +26,7 @@ class Design:
     plain_rules: bool = True
     retry: bool = True
     limits: Limits | None = Limits()
+    confirm: bool = True
 
 
 @dataclass
@@ -44,11 +46,17 @@ class Run:
         self._results: dict[str, ToolMessage] = {}
 
     def ask(self, turns: Messages, shape: type[BaseModel]) -> str:
-        options: dict[str, Any] = {"format": shape.model_json_schema()} if self.design.schema else {}
-        reply = self._llm.invoke([*self.opening, *turns], **options)
-        if self._breaker:
-            self._breaker.spend(reply)
-        return reply.text
+        return self._reply(turns, shape).text
+
+    def ask_how_sure(self, turns: Messages, shape: type[BaseModel]) -> tuple[str, float]:
+        """A reply of one word, and the probability that the model gave that word."""
+        reply = self._reply(turns, shape, logprobs=True)
+        tokens = reply.response_metadata.get("logprobs") or []
+        chances = (math.exp(one["logprob"]) for one in tokens if one["token"].strip(' "').isalpha())
+        return reply.text, next(chances, 1.0)
+
+    def may_retry(self, turns: Messages) -> bool:
+        return self.design.retry and len(turns) == 2
 
     def call(self, name: str, *requests: dict[str, str]) -> list[ToolMessage]:
         """One step of calls to a tool. What an earlier plan fetched is not fetched again."""
@@ -59,3 +67,11 @@ class Run:
             self._breaker.admit([*calls.values()])
         self._results |= {key: self._tools[name].invoke(call) for key, call in calls.items()}
         return [self._results[key] for key in keys]
+
+    def _reply(self, turns: Messages, shape: type[BaseModel], **options: Any) -> AIMessage:
+        if self.design.schema:
+            options["format"] = shape.model_json_schema()
+        reply = self._llm.invoke([*self.opening, *turns], **options)
+        if self._breaker:
+            self._breaker.spend(reply)
+        return reply

@@ -48,7 +48,9 @@ LOOK_UPS = {
     ),
     "cashback": _words("cash[ -]?back", "reward", "rebate", r"(?:gets?|got|earn\w*|money) back"),
     "rule": _words(
-        r"(?:limit|cap|allowance|ceiling|daily max\w*|interest|savings?|saver)\b", "replac", "lost|stolen"
+        r"(?:limit|cap|allowance|ceiling|daily max\w*|interest|savings?|saver)\b",
+        "replac",
+        "lost|stolen|same day",
     ),
 }
 EVERY_KIND = _words(r"transactions?\b", "(?:all|any|every) (?:kind|type|sort)", r"(?:entries|lines)\b")
@@ -73,7 +75,8 @@ ON_TOP = (
         r"includ|on top|all[- ]in\b|counted in|with (?:the )?interest",
         r"(?:plus|counting|add(?:ing)?(?: on| in)?) (?:the|any|its|your)\b",
         f"with {_CHARGE}",
-        r"(?:fees?|charges?) (?:and all|(?:\w+ ){0,2}added|tacked)",
+        r"(?:fees?|charges?) (?:and all|(?:\w+ ){0,2}added|tacked|(?:go(?:es)?|is|are) on\b)",
+        r"full (?:amount|cost|price)",
     )
 )
 COMPARISON = _words(
@@ -91,6 +94,15 @@ NOT_IN_A_LEDGER = _words(
     r"(?:before|after|income|sales|in|of|was) tax\b",
     r"in (?:euros|yen|pounds|pesos)\b",
 )
+A_SHOP = (
+    r"\bat (?:the |an? |that )?+(?!(?:shop|store|till|bank|branch|counter|desk|atm|cash|machine|home"
+    r"|end|start|beginning|moment|time|same|very|\w+ rate|rate|glance|most|least|total|all|once|any|one"
+    r"|local|domestic|merchant|retailer|what|which|this|their|his|her|our|your)s?\b)([a-z]{3,})"
+)
+MOST, LEAST = (
+    _words(r"max|most\b|cap\b|ceiling|limit|no more than|up to"),
+    _words(r"minimum|least\b|less than"),
+)
 NO_FIGURE_ASKED = (
     r"^(?!.*\bhow m).*\b(?:(?:where|who|when) (?:did|does|is|was)|(?:what|which) (?:time|date|day))\b"
 )
@@ -102,7 +114,8 @@ COMBINES = "|".join(
         LESS,
         LOOK_UPS["rule"],
         _words(
-            r"(?:and|plus|minus|left|net|after|more|share|per|each|without|except|not|if|would|off|both)\b"
+            r"(?:and|plus|minus|left|net|after|more|share|per(?! the| y?our)|each)\b",
+            r"(?:without|except|not|if|would|off|both)\b",
         ),
         _words("remain|exclud|deduct|subtract|twice|double|half|together|combined|per ?cent(?:age)? of"),
     ]
@@ -135,12 +148,35 @@ PRICE = {
     ),
     "cashback": _words("cash[ -]?back", "reward", r"earns?\b", "rebate", "(?:give|get|pay)s? (?:you )?back"),
 }
+FEE_ON_A_KIND = f"^(?=.*(?:{'|'.join(_KINDS.values())})).*{PRICE['fees']}"
 NOT_A_PRICE = _words("limit|minimum|maximum|cap|more than|at least|up to|interest")
 SERVICE = (
     _words("cancel|recall|stop|revers|undo|trac[ei]|speed")
     + r"\w* (?:an?|the|my) (?:\w+ )?(?:transfer|payment|purchase|withdrawal|deposit)"
 )
 SPECIAL_CASE = SERVICE + "|" + _words(r"return|declin|fail|late\b|express|urgent|after|first|other bank|if\b")
+FREE_UNLESS_STATED = {"fees": ["purchase", "deposit"], "cashback": ["foreign_purchase"]}
+# The units in which a topic's figure can come. The first match counts.
+UNITS = {
+    _words("rate|percent|interest|cashback"): ["%"],
+    _words(r"fees?\b|price|cost|charge"): ["$", "%"],
+    _words(r"time\b|deadline|days\b|period|window|age\b|years\b"): [""],
+    _words("limit|maximum|minimum"): ["$"],
+}
+# A rule with the first words can state only a topic that has the second.
+SUBJECTS = {
+    _words("disput|challeng|contest"): _words("disput|challeng|contest|complain|claim|report|respon|resol"),
+    _words("replac|lost|stolen|missing"): _words("replac|lost|stolen|missing|new|reissu"),
+    _words("sav(?:ing|er)"): _words("sav|interest|open"),
+}
+SYNONYMS = {
+    _KINDS["atm_withdrawal"]: "ATM withdrawal cash machine",
+    _KINDS["foreign_purchase"]: "foreign abroad overseas international",
+    _KINDS["purchase"]: "domestic local home",
+    _KINDS["transfer"]: "transfer sending wire",
+    PRICE["fees"]: "fee charge cost",
+    PRICE["cashback"]: "cashback reward back",
+}
 NOTHING = _words(r"(?:no|none|nothing|not|never|free)\b")
 
 

@@ -9,11 +9,10 @@ from typing import NamedTuple
 from labkit.systems.bounded.grammar import CHARGES, LOOK_UP, NUMBER
 from labkit.systems.bounded.plan import LookUp, Rows
 from labkit.systems.bounded.rules import Need, Rate
-from labkit.systems.bounded.vocabulary import in_words, mentions
+from labkit.systems.bounded.vocabulary import FREE_UNLESS_STATED, in_words, mentions
 from labkit.tools.summary import Summary, spelled
 
 Rates = Mapping[Need, Rate | None]
-_FREE_UNLESS_STATED = {"fees": ("purchase", "deposit"), "cashback": ("foreign_purchase",)}
 
 
 class Working(NamedTuple):
@@ -98,7 +97,7 @@ def _charge(look_up: LookUp, summaries: Mapping[Rows, Summary], rates: Rates) ->
     terms, facts = [], []
     for _, kind in needs_of(look_up, summaries):
         if not (rate := rates[Need(look_up.name, kind)]):
-            if kind not in _FREE_UNLESS_STATED[look_up.name]:  # The model may have missed the rule.
+            if kind not in FREE_UNLESS_STATED[look_up.name]:  # The model may have missed the rule.
                 raise ValueError(f"I found no rule on the {look_up.name} for each {in_words(kind)}")
             facts.append(f"the rules give no {look_up.name} on any {in_words(kind)}")
             continue
@@ -146,11 +145,11 @@ def _power_of_money(node: ast.expr) -> int:
             return _power_of_money(left) + _power_of_money(right)
         case ast.BinOp(left, ast.Div(), right):
             return _power_of_money(left) - _power_of_money(right)
-        case ast.BinOp(ast.Name("share"), _, other) | ast.BinOp(other, _, ast.Name("share")):
-            if _power_of_money(other):
-                raise ValueError("it adds a percentage to money")
         case ast.BinOp(left, _, right):
-            return max(_power_of_money(left), _power_of_money(right))
+            sides = {side: _power_of_money(side) for side in (left, right)}
+            if any(sides.values()) and any("share" in ast.dump(side) for side in sides if not sides[side]):
+                raise ValueError("it adds a percentage to money. Write amount + amount * percentage")
+            return max(sides.values())
         case ast.UnaryOp(_, operand) | ast.Call(args=[operand]):
             return _power_of_money(operand)
     return int(isinstance(node, ast.Name) and node.id == "money")
