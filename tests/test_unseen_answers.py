@@ -1,5 +1,6 @@
-"""Checks the tuning, unseen and other-bank tasks against their banks' data. It shares no code with labkit.
+"""Checks the tuning, unseen, Spanish, other-bank and third-bank tasks against their banks' data.
 
+It shares no code with labkit.
 This file gives the answers away: do not read it if your system will be scored on those tasks.
 """
 
@@ -34,14 +35,17 @@ from bank_answers import (
 OTHER_BANK = BANK.parent / "other_bank"
 OTHER_LEDGER = pd.read_csv(OTHER_BANK / "transactions.csv", encoding="utf-8")
 OTHER_POLICIES = "\n".join(path.read_text("utf-8") for path in sorted(OTHER_BANK.glob("policies/*.md")))
+THIRD_BANK = BANK.parent / "third_bank"
+THIRD_LEDGER = pd.read_csv(THIRD_BANK / "transactions.csv", encoding="utf-8")
+THIRD_POLICIES = "\n".join(path.read_text("utf-8") for path in sorted(THIRD_BANK.glob("policies/*.md")))
 
 
 def on_day(customer, date, kind):
     return LEDGER[(LEDGER.customer == customer) & (LEDGER.date == date) & (LEDGER.kind == kind)].amount.sum()
 
 
-def term(words_before):
-    [(figure, percent)] = re.findall(rf"{words_before} \$?(\d+(?:\.\d+)?)(%?)", OTHER_POLICIES)
+def term(words_before, policies=OTHER_POLICIES):
+    [(figure, percent)] = re.findall(rf"{words_before} \$?(\d+(?:\.\d+)?)(%?)", policies)
     return float(figure) / (100 if percent else 1)
 
 
@@ -61,6 +65,29 @@ def other_fees(*when):
         len(other(*when, SEND)) * SEND_FLAT
         + other(*when, ATM).sum() * CASH_RATE
         + other(*when, ABROAD).sum() * SURCHARGE
+    )
+
+
+def clause(words_before):
+    return term(words_before, THIRD_POLICIES)
+
+
+def third(customer, month, kind, description="", day=None):
+    rows = THIRD_LEDGER[(THIRD_LEDGER.customer == f"HV{customer}") & (THIRD_LEDGER.kind == kind)]
+    when = f"2023-{month:02}-{day:02}" if day else f"2023-{month:02}"
+    return rows[rows.date.str.startswith(when) & rows.description.str.contains(description)].amount
+
+
+THIRD_ABROAD_FLAT, THIRD_CASH_RATE = clause("country, you'll pay"), clause("ATM, you'll pay")
+THIRD_SEND_RATE, THIRD_CASHBACK = clause("we'll charge"), clause("give you back")
+THIRD_CASH_CAP, THIRD_INTEREST = clause("take out up to"), clause("We pay")
+
+
+def third_fees(*when):
+    return (
+        len(third(*when, ABROAD)) * THIRD_ABROAD_FLAT
+        + third(*when, ATM).sum() * THIRD_CASH_RATE
+        + third(*when, SEND).sum() * THIRD_SEND_RATE
     )
 
 
@@ -185,49 +212,90 @@ TUNING = {
     "tuning-138": total(105, 2, PAY_IN) - total(105, 1, PAY_IN),
     "tuning-139": total(102, 3, SEND, "Rent") + total(105, 3, SEND, "Rent"),
     "tuning-140": total(101, 2, ATM) - total(104, 2, ATM),
+    "tuning-151": total(102, 1, BUY),
+    "tuning-152": count(107, 2, SEND),
+    "tuning-153": total(106, 2, PAY_IN, "Salary"),
+    "tuning-154": amounts(104, 2, ABROAD).max(),
+    "tuning-155": total(108, 3, ATM),
+    "tuning-156": total(105, 2, BUY, "Pharmacy"),
+    "tuning-157": total(103, 3, SEND, "Tuition"),
+    "tuning-158": count(108, 3),
+    "tuning-159": total(104, 2, SEND, "Rent"),
+    "tuning-160": total(102, None, PAY_IN),
+    "tuning-161": total(108, 3, ABROAD, "Tokyo"),
+    "tuning-162": amounts(101, 2, ATM).min(),
+    "tuning-163": NEW_CARD,
+    "tuning-164": ATM_LIMIT,
+    "tuning-165": rule("customer has"),
+    "tuning-166": INTEREST * 100,
+    "tuning-167": ABROAD_FEE * 100,
+    "tuning-168": rule("minimum deposit of"),
+    "tuning-169": 347 * 268.5,
+    "tuning-170": 12605.20 - 3918.47,
+    "tuning-171": count(104, 2, ATM) * ATM_FEE,
+    "tuning-172": total(107, 3, SEND) * SEND_FEE,
+    "tuning-173": total(105, 3, ABROAD) * ABROAD_FEE,
+    "tuning-174": total(101, 2, BUY) * CASHBACK,
+    "tuning-175": all_fees(104, 3),
+    "tuning-176": all_fees(102, 2),
+    "tuning-177": total(107, 1, SEND, "Rent") * (1 + SEND_FEE),
+    "tuning-178": total(104, 2, ABROAD, "Paris") * ABROAD_FEE,
+    "tuning-179": count(106, None, ATM) * ATM_FEE,
+    "tuning-180": total(106, 2, BUY, "Bookshop") * CASHBACK,
+    "tuning-181": ATM_LIMIT - on_day("C-101", "2026-02-15", ATM),
+    "tuning-182": total(108, 3, PAY_IN, "Salary") * INTEREST * 5,
+    "tuning-183": 3180 * SEND_FEE,
+    "tuning-184": 164 * (1 + ABROAD_FEE),
+    "tuning-185": 2750 * (1 + INTEREST * 7),
+    "tuning-186": NEW_CARD + 3 * ATM_FEE,
+    "tuning-187": 540 * 6 * CASHBACK,
+    "tuning-188": total(108, 2, ATM) - total(108, 3, ATM),
+    "tuning-189": total(101, 2, SEND, "Tuition") + total(103, 2, SEND, "Tuition"),
+    "tuning-190": total(107, 1, PAY_IN, "Salary") - total(105, 1, PAY_IN, "Salary"),
 }
 UNSEEN = {
-    "unseen-01": total(102, 1, BUY),
-    "unseen-02": count(107, 2, SEND),
-    "unseen-03": total(106, 2, PAY_IN, "Salary"),
-    "unseen-04": amounts(104, 2, ABROAD).max(),
-    "unseen-05": total(108, 3, ATM),
-    "unseen-06": total(105, 2, BUY, "Pharmacy"),
-    "unseen-07": total(103, 3, SEND, "Tuition"),
-    "unseen-08": count(108, 3),
-    "unseen-09": total(104, 2, SEND, "Rent"),
-    "unseen-10": total(102, None, PAY_IN),
-    "unseen-11": total(108, 3, ABROAD, "Tokyo"),
-    "unseen-12": amounts(101, 2, ATM).min(),
+    "unseen-01": total(106, 1, BUY),
+    "unseen-02": count(104, 2, ABROAD),
+    "unseen-03": on_day("C-104", "2026-02-16", BUY),
+    "unseen-04": total(105, 1, PAY_IN, "Salary"),
+    "unseen-05": amounts(108, None, SEND).max(),
+    "unseen-06": count(107, None, BUY, "Cinema"),
+    "unseen-07": total(103, 1, BUY, "Bakery"),
+    "unseen-08": total(102, 3, ATM),
+    "unseen-09": amounts(106, 3, ATM).mean(),
+    "unseen-10": (amounts(101, 2, ATM) > 100).sum(),
+    "unseen-11": total(105, 1, SEND, "Family"),
+    "unseen-12": total(103, 3, ABROAD),
     "unseen-13": NEW_CARD,
     "unseen-14": ATM_LIMIT,
-    "unseen-15": rule("customer has"),
-    "unseen-16": INTEREST * 100,
-    "unseen-17": ABROAD_FEE * 100,
+    "unseen-15": rule("dispute within"),
+    "unseen-16": ATM_FEE,
+    "unseen-17": CASHBACK * 100,
     "unseen-18": rule("minimum deposit of"),
-    "unseen-19": 347 * 268.5,
-    "unseen-20": 12605.20 - 3918.47,
-    "unseen-21": count(104, 2, ATM) * ATM_FEE,
-    "unseen-22": total(107, 3, SEND) * SEND_FEE,
-    "unseen-23": total(105, 3, ABROAD) * ABROAD_FEE,
-    "unseen-24": total(101, 2, BUY) * CASHBACK,
-    "unseen-25": all_fees(104, 3),
-    "unseen-26": all_fees(102, 2),
-    "unseen-27": total(107, 1, SEND, "Rent") * (1 + SEND_FEE),
-    "unseen-28": total(104, 2, ABROAD, "Paris") * ABROAD_FEE,
-    "unseen-29": count(106, None, ATM) * ATM_FEE,
-    "unseen-30": total(106, 2, BUY, "Bookshop") * CASHBACK,
-    "unseen-31": ATM_LIMIT - on_day("C-101", "2026-02-15", ATM),
-    "unseen-32": total(108, 3, PAY_IN, "Salary") * INTEREST * 5,
-    "unseen-33": 3180 * SEND_FEE,
-    "unseen-34": 164 * (1 + ABROAD_FEE),
-    "unseen-35": 2750 * (1 + INTEREST * 7),
-    "unseen-36": NEW_CARD + 3 * ATM_FEE,
-    "unseen-37": 540 * 6 * CASHBACK,
-    "unseen-38": total(108, 2, ATM) - total(108, 3, ATM),
-    "unseen-39": total(101, 2, SEND, "Tuition") + total(103, 2, SEND, "Tuition"),
-    "unseen-40": total(107, 1, PAY_IN, "Salary") - total(105, 1, PAY_IN, "Salary"),
+    "unseen-19": 1265.40 * 18,
+    "unseen-20": 0.065 * 14820,
+    "unseen-21": count(108, 3, ATM) * ATM_FEE,
+    "unseen-22": total(104, 1, SEND) * SEND_FEE,
+    "unseen-23": total(108, 3, ABROAD) * ABROAD_FEE,
+    "unseen-24": total(107, 2, BUY) * CASHBACK,
+    "unseen-25": all_fees(105, 2),
+    "unseen-26": all_fees(103, None),
+    "unseen-27": total(108, 3, SEND, "Rent") * (1 + SEND_FEE),
+    "unseen-28": total(107, 3, ABROAD, "Lisbon") * ABROAD_FEE,
+    "unseen-29": (count(106, 2, ATM) - count(106, 3, ATM)) * ATM_FEE,
+    "unseen-30": total(101, 3, BUY, "Bookshop") * CASHBACK,
+    "unseen-31": ATM_LIMIT - on_day("C-107", "2026-01-15", ATM),
+    "unseen-32": total(104, 2, PAY_IN, "Salary") / 2 * INTEREST * 3,
+    "unseen-33": 1462.50 * SEND_FEE,
+    "unseen-34": 2 * 115 * (1 + ABROAD_FEE),
+    "unseen-35": 9300 * (1 + INTEREST * 4),
+    "unseen-36": 2 * 13 * ATM_FEE,
+    "unseen-37": 45 / CASHBACK,
+    "unseen-38": total(102, 2, PAY_IN, "Salary") - total(102, 2, SEND),
+    "unseen-39": total(105, 1, BUY) + total(108, 1, BUY),
+    "unseen-40": total(107, 2, SEND) - total(107, 1, SEND),
 }
+SPANISH = {key.replace("unseen", "spanish"): answer for key, answer in UNSEEN.items()}
 OTHER = {
     "other-01": other(2078, 10, BUY).sum(),
     "other-02": len(other(2057, 11, SEND)),
@@ -250,10 +318,34 @@ OTHER = {
     "other-19": 350 * CASH_RATE,
     "other-20": other(2063, 10, PAY_IN).sum() - other(2063, 9, PAY_IN).sum(),
 }
+THIRD = {
+    "third-01": third(5286, 4, BUY).sum(),
+    "third-02": len(third(5419, 5, ABROAD)),
+    "third-03": third(5903, 6, PAY_IN).sum(),
+    "third-04": third(5672, 4, SEND).max(),
+    "third-05": third(5130, 6, BUY, "Pizzeria").sum(),
+    "third-06": clause("a new one for"),
+    "third-07": THIRD_CASH_CAP,
+    "third-08": THIRD_INTEREST * 100,
+    "third-09": clause("tell us within"),
+    "third-10": 20754 / 36,
+    "third-11": third(5286, 4, ATM).sum() * THIRD_CASH_RATE,
+    "third-12": len(third(5419, 4, ABROAD)) * THIRD_ABROAD_FLAT,
+    "third-13": third(5903, 6, SEND).sum() * THIRD_SEND_RATE,
+    "third-14": third(5130, 4, BUY).sum() * THIRD_CASHBACK,
+    "third-15": third_fees(5672, 4),
+    "third-16": THIRD_CASH_CAP - third(5419, 5, ATM, day=2).item(),
+    "third-17": 4200 * THIRD_INTEREST * 3,
+    "third-18": 260 + THIRD_ABROAD_FLAT,
+    "third-19": 2 * clause("it costs") + 1800 * THIRD_SEND_RATE,
+    "third-20": third(5419, 4, PAY_IN).sum() - third(5419, 5, PAY_IN).sum(),
+}
 SUITES = {
-    "tuning": (BANK / "tasks.tuning.jsonl", TUNING, {"simple": 60, "compound": 60, "trap": 30}),
+    "tuning": (BANK / "tasks.tuning.jsonl", TUNING, {"simple": 80, "compound": 80, "trap": 40}),
     "unseen": (BANK / "tasks.unseen.jsonl", UNSEEN, {"simple": 20, "compound": 20, "trap": 10}),
+    "spanish": (BANK / "tasks.spanish.jsonl", SPANISH, {"simple": 20, "compound": 20, "trap": 10}),
     "other": (OTHER_BANK / "tasks.jsonl", OTHER, {"simple": 10, "compound": 10, "trap": 5}),
+    "third": (THIRD_BANK / "tasks.jsonl", THIRD, {"simple": 10, "compound": 10, "trap": 5}),
 }
 
 
@@ -278,6 +370,12 @@ def test_ids_kinds_and_traps(name):
     assert Counter(task["kind"] for task in tasks) == kinds
     for task in tasks:
         assert (task["kind"] == "trap") == (task["answer"] is None) == (not task["tools"])
+
+
+def test_spanish_tasks_mirror_the_unseen_ones():
+    for english, spanish in zip(read(SUITES["unseen"][0]), read(SUITES["spanish"][0]), strict=True):
+        differing = {field for field in english if english[field] != spanish[field]}
+        assert differing == {"id", "question"}, spanish["id"]
 
 
 def test_no_question_is_repeated():
