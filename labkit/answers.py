@@ -6,12 +6,15 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from labkit.figures import Figure, figures_in, plain
+from labkit.spanish import is_spanish, with_english_figures
 
 _HEDGE = r"(?:[\s*:]|approximately|about|around|roughly|exactly|only)*$"
 _RESULT_CUES = [  # What stands just before a result, surest first.
-    re.compile(rf"\b(?:total\w*|altogether|answer|result|difference)\b[^.=\d]{{0,80}}?{_HEDGE}"),
+    re.compile(
+        rf"\b(?:total\w*|altogether|answer|result(?:ado)?|respuesta|difference|diferencia)\b[^.=\d]{{0,80}}?{_HEDGE}"
+    ),
     re.compile(rf"(?:=|≈|\bequals?|\b(?:comes|amounts|amounted|equal) to){_HEDGE}"),
-    re.compile(rf"\b(?:is|are|was|were|be){_HEDGE}"),
+    re.compile(rf"\b(?:is|are|was|were|be|(?:es|son|fue|fueron)(?: de)?){_HEDGE}"),
 ]
 _OPERAND = re.compile(r"(?: \([^()]*\))? *(?:[+/×÷^]|\*(?!\*(?!\s?\d))|[-x] |of [$\d]|(?:or|and) [$\d])")
 _MORE_FIGURES = re.compile(r"[,;] (?!\d+ ?%)[$\d]|\n\$?[\d.,]+(?:\n|$)")
@@ -32,6 +35,8 @@ _REFUSAL = re.compile(
     r"(?:available|specified|mentioned|provided|listed|found|known|stated|covered|enough)"
     r"|\bno (?:\w+ )?(?:information|data|records?|transactions|results?|mention|details|customer)\b"
     r"|\b(?:unavailable|unknown|insufficient)\b"
+    r"|\bno (?:se |me |es |está )?(?:pue?d[oe]|posible|dispon|especifica|menciona|encontr|sé\b)"
+    r"|\bno (?:tengo|hay|existen?) (?:\w+ )?(?:acceso|información|datos|registros)"
 )
 _NOTHING = re.compile(
     r"\b(?:made|paid|earn(?:s|ed)?|owe[sd]?|incurred|carr(?:y|ies)|charges|there (?:is|was|are|were)) no\b"
@@ -47,6 +52,7 @@ class Reading(NamedTuple):
 
 def read_answer(answer: str, question: str = "") -> Reading:
     """A list of figures with no sign of which is the result has no value."""
+    answer, question = (with_english_figures(one) if is_spanish(one) else one for one in (answer, question))
     text, figures, given = plain(answer), figures_in(answer), {one.value for one in figures_in(question)}
     new = [figure for figure in figures if figure.value not in given]
     conclusion = [None, *_CONCLUSION.finditer(text)][-1]
@@ -91,7 +97,7 @@ def _guesses(figures: list[Figure], text: str, question: str) -> Iterator[Decima
 
 def _of_the_kind_asked(figures: list[Figure], question: str) -> list[Figure]:
     """In "3 withdrawals cost $7.50", the result depends on whether the question was how many or how much."""
-    if re.search(r"(?i)\b(?:how many|count|number of)\b", question):
+    if re.search(r"(?i)\b(?:how many|count|number of|cu[aá]nt[oa]s)\b", question):
         fitting = [figure for figure in figures if not figure.unit]
     elif re.search(r"(?i)\b(?:rate|(?:what|which|in) percent)", question):
         fitting = [figure for figure in figures if figure.unit == "%"]

@@ -114,7 +114,7 @@ def ask(
 @app.command()
 def bench(
     tasks: Annotated[
-        Path | None, Option(metavar="FILE", help="Tasks as JSON Lines. Default: the course's 50.")
+        Path | None, Option(metavar="FILE", help="Tasks as JSON Lines or CSV. Default: the course's 50.")
     ] = None,
     systems: Annotated[str, Option(metavar="A,B", help="The systems to run.")] = ",".join(BENCHED),
     data: Bank = None,

@@ -234,6 +234,12 @@ def test_a_plan_that_would_give_a_wrong_figure_is_refused(ask, question, formula
     assert ask(question, plan(formula)).outcome == "refused"
 
 
+@pytest.mark.parametrize(("asked", "value"), [("What was it really?", 500), ("How much more was it?", 50)])
+def test_a_figure_is_taken_off_only_if_the_question_asks_for_that(ask, asked, value):
+    question = f"I thought that Z-11's rent in November was $450. {asked}"
+    assert ask(question, plan("total(Rent)"), plan("total(Rent) - $450")).value == value
+
+
 def english(text):
     return json.dumps({"english": text})
 

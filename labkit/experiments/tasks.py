@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,12 +11,16 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, field_va
 
 from labkit import paths
 from labkit.errors import LabkitError
+from labkit.spanish import english_name
 from labkit.systems import MAX_QUESTION_CHARACTERS
 from labkit.tools.files import located, numbered_json_lines
+from labkit.tools.table import number_reader, read_rows
 from labkit.trace import Trace
 
 MAX_TASKS = 10_000
 TOLERANCE = 0.01
+
+_REFUSE = re.compile(r"refuse|null|none|n/?a|[-–—]|ninguna|rechazar", re.IGNORECASE)
 
 Kind = Literal["simple", "compound", "trap"]
 
@@ -63,7 +68,8 @@ def load_tasks(tasks: Tasks = None) -> list[Task]:
     """Read a task file, by default the course's suite. A list of dictionaries is checked likewise."""
     tasks = paths.data_dir() / "bank" / "tasks.jsonl" if tasks is None else tasks
     if isinstance(tasks, str | Path):
-        placed = numbered_json_lines(Path(tasks).expanduser(), Task)
+        path = Path(tasks).expanduser()
+        placed = _tabled(path) if path.suffix.lower() in (".csv", ".tsv") else numbered_json_lines(path, Task)
     else:
         placed = _numbered(tasks)
     found: dict[str, Task] = {}
@@ -85,10 +91,31 @@ def _numbered(tasks: Iterable[Task | Mapping[str, Any]]) -> Iterator[tuple[str, 
         yield where, task
 
 
+def _tabled(path: Path) -> Iterator[tuple[str, Task]]:
+    """A spreadsheet needs only questions and answers. An empty answer is a trap only if its kind says so."""
+    rows = list(islice(read_rows(path, ("question", "answer")), MAX_TASKS + 1))
+    read_answer = number_reader((row["answer"] for _, row in rows), is_money=False)
+    for number, (line, row) in enumerate(rows, 1):
+        where, refuses = f"{path}, line {line}", bool(_REFUSE.fullmatch(row["answer"]))
+        try:
+            answer = float(read_answer(row["answer"])) if row["answer"] and not refuses else None
+        except ValueError as error:
+            raise LabkitError(f"{where}: answer: {error}.") from error
+        fields = {
+            "id": row.get("id") or number,
+            "kind": english_name(row.get("kind", "")) or ("trap" if refuses else "simple"),
+            "answer": answer,
+            "tools": re.findall(r"[\w.-]+", row.get("tools", "")),
+        }
+        with located(where):
+            task = Task.model_validate(row | fields)
+        yield where, task
+
+
 def is_correct(task: Task, trace: Trace) -> bool:
     """A run that stopped or failed has neither a value nor a refusal, so it earns nothing."""
     if task.answer is None:
-        return trace.outcome == "refused"
+        return trace.outcome in ("refused", "escalated")
     # The hair above the tolerance is for floats, in which 4.18 - 4.17 is a little over 0.01.
     margin = TOLERANCE + 1e-9
     return trace.value is not None and math.isclose(trace.value, task.answer, rel_tol=1e-15, abs_tol=margin)

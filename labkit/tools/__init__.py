@@ -68,7 +68,7 @@ def all_tools(data: str | Path | None = None, *, web: bool = False) -> list[Base
     """All four tools. `data` is the folder of another bank, and `web` turns on the real web."""
     bank = [get_transactions, search_documents]
     if data is not None:
-        bank = _bank_tools(Bank(Path(data)))
+        bank = _bank_tools(Bank(Path(data).expanduser()))
         for tool in bank:
             tool.invoke("")  # Load the files now, so that a bad one is reported before any model call.
     return [calculator, live_web_search if web else web_search, *bank]

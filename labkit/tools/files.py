@@ -1,10 +1,12 @@
 """Read a text file that a user brought."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from bs4.dammit import UnicodeDammit
 from pydantic import TypeAdapter, ValidationError
 
 from labkit.errors import LabkitError
@@ -18,11 +20,12 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise LabkitError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
-        return path.read_text("utf-8-sig")
+        data = path.read_bytes()
     except OSError as error:
         raise LabkitError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise LabkitError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
+    # Excel's plain CSV is windows-1252, and its Unicode text is UTF-16 with a byte-order mark.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    return io.StringIO(text, newline=None).read()
 
 
 def read_json(path: Path, shape: type[Shape]) -> Shape:
@@ -41,7 +44,8 @@ def numbered_json_lines(path: Path, shape: type[Shape]) -> Iterator[tuple[str, S
         if line.strip():
             if not line.lstrip().startswith("{"):
                 raise LabkitError(
-                    f"{path}, line {number}: write one JSON object a line, with nothing around them."
+                    f"{path}, line {number}: write one JSON object a line, with nothing around them. "
+                    "A table needs a name that ends in .csv."
                 )
             with located(where := f"{path}, line {number}"):
                 record = adapter.validate_json(line)

@@ -22,6 +22,11 @@ class Period(NamedTuple):
     label: str
 
 
+def is_within(day: date, periods: list[Period]) -> bool:
+    """With no period named, every day is."""
+    return not periods or any(period.first <= day <= period.last for period in periods)
+
+
 def read_periods(text: str, known_years: list[int]) -> list[Period]:
     """Raises `ValueError` where a date would have to be guessed."""
     text = with_english_months(text).lower()

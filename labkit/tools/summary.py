@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from labkit.numbers import read_number
 from labkit.tools.ledger import Transaction
-from labkit.tools.periods import Period, read_periods
+from labkit.tools.periods import Period, is_within, read_periods
 from labkit.tools.transactions import MAX_REQUEST_CHARACTERS, NO_FILTER, Transactions, no_such_customer
 
 EVERYONE = "all customers"
@@ -51,7 +51,7 @@ def summarize(ledger: Transactions, customer: str, period: str, what: str) -> Su
         row
         for name in customers
         for row in ledger.by_customer[name]
-        if is_wanted(row) and (not periods or any(one.first <= row.date <= one.last for one in periods))
+        if is_wanted(row) and is_within(row.date, periods)
     ]
     rows.sort(key=lambda row: row.date)
     if rows and pick in PICKS:

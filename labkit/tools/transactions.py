@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from labkit.tools.ledger import Transaction, load_transactions
-from labkit.tools.periods import read_periods
+from labkit.tools.periods import is_within, read_periods
 
 MAX_ROWS = 60  # About 1,500 tokens. More is refused, since a cut list would give a wrong total.
 MAX_REQUEST_CHARACTERS = 1000
@@ -44,8 +44,7 @@ class Transactions:
         rows = [
             row
             for row in self.by_customer[name]
-            if (not kinds or row.kind in kinds)
-            and (not periods or any(period.first <= row.date <= period.last for period in periods))
+            if (not kinds or row.kind in kinds) and is_within(row.date, periods)
         ]
         when = " and ".join(period.label for period in periods) or "all months"
         asked = f"{name}, {when}, {' and '.join(kinds) or 'all kinds'}"

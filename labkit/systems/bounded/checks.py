@@ -7,7 +7,7 @@ from labkit.figures import figures_in, plain
 from labkit.systems.bounded.grammar import NUMBER, spellings
 from labkit.systems.bounded.plan import LookUp
 from labkit.systems.bounded.scope import Scope
-from labkit.systems.bounded.vocabulary import A_SHOP, COMPARISON, LOOK_UPS, ON_TOP, mentions
+from labkit.systems.bounded.vocabulary import A_SHOP, COMPARISON, LEAVES_A_REST, LOOK_UPS, ON_TOP, mentions
 
 
 def faults(plan: str, look_ups: Mapping[str, LookUp], scope: Scope) -> Iterator[str]:
@@ -52,6 +52,13 @@ def doubts(plan: str, look_ups: Mapping[str, LookUp], scope: Scope) -> Iterator[
     asks_a_fee = mentions(scope.rest, r"added|\bfees?\b|charge")
     if "cashback" in plan and asks_a_fee and not mentions(scope.rest, LOOK_UPS["cashback"]):
         yield "the question asks about a fee, and not about cashback"
+
+
+def without_chatter(plan: str, first_plan: str, scope: Scope) -> str:
+    """Told that it left out a figure which is mere chatter, a small model just takes that figure off."""
+    first, number = re.escape(first_plan), NUMBER.pattern
+    is_tacked_on = re.fullmatch(f"{first} - {number}|{number} - {first}", plan)
+    return first_plan if is_tacked_on and not mentions(scope.rest, LEAVES_A_REST) else plan
 
 
 def _is_written(ways: list[str], written: list[str]) -> bool:

@@ -17,8 +17,9 @@ from langgraph.types import Command
 
 from labkit.model.capture import capture
 from labkit.model.chat import chat_model
+from labkit.spanish import is_spanish, with_english_figures
 from labkit.systems.bounded import prompts, working
-from labkit.systems.bounded.checks import doubts, faults
+from labkit.systems.bounded.checks import doubts, faults, without_chatter
 from labkit.systems.bounded.grammar import NO_PLAN, plan_schema
 from labkit.systems.bounded.hints import hints
 from labkit.systems.bounded.plan import read_plan
@@ -26,8 +27,8 @@ from labkit.systems.bounded.reading import confirm, ground, look_up, weigh
 from labkit.systems.bounded.rules import plain_rate
 from labkit.systems.bounded.run import Design, Run
 from labkit.systems.bounded.scope import read_scope
-from labkit.systems.bounded.spanish import check_english, is_spanish, prepared, translate
 from labkit.systems.bounded.state import State, cause, complaint, go_to
+from labkit.systems.bounded.translation import check_english, translate
 from labkit.tools.narrow import TOO_LONG
 from labkit.trace import Trace
 
@@ -40,9 +41,8 @@ def read_rules(state: State, runtime: Runtime[Run]) -> Command[Literal["scope", 
     run.opening = prompts.opening(run.ledger, "" if rules == TOO_LONG else rules)
     if not is_spanish(state["question"]):
         return go_to("scope", rules=rules)
-    return go_to(
-        "translate", rules=rules, turns=[("user", prompts.ask_to_translate(prepared(state["question"])))]
-    )
+    request = prompts.ask_to_translate(with_english_figures(state["question"]))
+    return go_to("translate", rules=rules, turns=[("user", request)])
 
 
 def scope(state: State, runtime: Runtime[Run]) -> Command[Literal["plan", "refuse"]]:
@@ -70,7 +70,8 @@ def check_plan(state: State, runtime: Runtime[Run]) -> Command[Literal["gather",
         return _plan_again(turns, cause(error), run)
     worries = [*doubts(formula, look_ups, asked)] if run.may_retry(turns) else []
     if found := [*faults(formula, look_ups, asked), *worries]:
-        return _plan_again(turns, found[0], run)
+        return _plan_again(turns, found[0], run, formula=formula)
+    formula = without_chatter(formula, state.get("formula", ""), asked)
     return go_to("gather", formula=formula, look_ups=look_ups, turns=turns)
 
 
@@ -138,8 +139,8 @@ def bounded(
     return capture(lambda text: graph().invoke({"question": text}, context=run), question)
 
 
-def _plan_again(turns: prompts.Messages, fault: str, run: Run) -> Command[Any]:
+def _plan_again(turns: prompts.Messages, fault: str, run: Run, **update: Any) -> Command[Any]:
     """One retry, with the fault pointed out. After that the fallback is to refuse."""
     if run.may_retry(turns):
-        return go_to("plan", turns=[*turns, complaint(fault)])
+        return go_to("plan", turns=[*turns, complaint(fault)], **update)
     return go_to("refuse", reason=f"I found no sound plan ({fault})")

@@ -86,5 +86,5 @@ def _settled(state: State, rate: Rate | None) -> Command[Any]:
 
 
 def _letters(choices: list[Rate]) -> type[RootModel[str]]:
-    letter = Literal[*ascii_uppercase[: len(choices)], "none"]  # type: ignore[valid-type]
-    return create_model("Letter", __base__=RootModel[letter])
+    letters = (*ascii_uppercase[: len(choices)], "none")
+    return create_model("Letter", __base__=RootModel[Literal[letters]])  # type: ignore[valid-type]

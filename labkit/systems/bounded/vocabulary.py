@@ -88,6 +88,9 @@ LESS = _words("less|fewer|lower|smaller|cheaper|short|f[ae]ll|drop|decreas|down"
 TAKES_OFF = f"{COMPARISON}|{LESS}|" + _words(
     r"minus|net\b|deduct|subtract|off\b|remain|(?:is|was) left|more\b|under\b"
 )
+LEAVES_A_REST = f"{TAKES_OFF}|" + _words(
+    r"(?:left|still|already|else|another|after|extra|further|rest|away|owe[sd]?|over|above|below|missing|add)\b"
+)
 # A ledger has dates, kinds, descriptions and whole amounts in one currency, and nothing else.
 NOT_IN_A_LEDGER = _words(
     r"(?:balance|tips?|vat|gross|exchange rate)\b",

@@ -9,23 +9,12 @@ from pydantic import BaseModel
 from text_to_num import alpha2digit
 
 from labkit.figures import figures_in
-from labkit.months import MONTH_NUMBERS, with_english_months
+from labkit.months import MONTH_NUMBERS
 from labkit.numbers import read_number
+from labkit.spanish import with_english_figures
 from labkit.systems.bounded.run import Run
 from labkit.systems.bounded.state import State, cause, complaint, go_to
 from labkit.tools.summary import descriptions_in
-
-_SPANISH = re.compile(
-    r"[¿¡]|\b(?:el|l[aeo]s?|del?|al|en|y|es|se|su|sus|mis?|una?|por|para|con|si|hay|más|menos|entre|soy"
-    r"|qu[eé]|cu[aá]nt[oa]s?|cu[aá]l|c[oó]mo|d[oó]nde|cuesta|calcula|dime|cliente|tarjeta|cuenta|cajeros?"
-    r"|(?:comisi[oó]n|inter[eé]s)(?:es)?|(?:compra|retiro|transferencia|gasto|ingreso|ahorro)s?"
-    r"|enero|febrero|marzo|abril|mayo|ju[nl]io|agosto|\w+[mu]bre|l[ií]mite|d[oó]lares)\b"
-)
-_ENGLISH = re.compile(
-    r"\b(?:the|what|how|much|many|did|does|do|is|was|were|of|in|for|my|to|on|at|i|and|fees?|spen[dt]|paid)\b"
-)
-_NUMBER = re.compile(r"(?<![\w.,/-])\d+(?:[.,]\d+|[ \u00a0\u202f]\d{3}\b)+")
-_DOLLARS = re.compile(r"(?i)\$?\b(\d[\d.]*) ?(?:(?:US)?\$(?! ?\d)|d[oó]lar(?:es)?\b|USD\b)")
 
 
 class Translation(BaseModel):
@@ -40,7 +29,7 @@ def check_english(state: State, runtime: Runtime[Run]) -> Command[Literal["scope
     run, turns = runtime.context, [*state["turns"], ("assistant", state["reply"])]
     try:
         english = Translation.model_validate_json(state["reply"]).english
-        _check_figures(prepared(state["question"]), english)
+        _check_figures(with_english_figures(state["question"]), english)
     except ValueError as error:
         if run.may_retry(turns):
             return go_to("translate", turns=[*turns, complaint(cause(error))])
@@ -49,24 +38,6 @@ def check_english(state: State, runtime: Runtime[Run]) -> Command[Literal["scope
     kept = descriptions_in(english, run.ledger)
     lost = [text for text in descriptions_in(state["question"], run.ledger) if text not in kept]
     return go_to("scope", question=english + "".join(f" ({text})" for text in lost))
-
-
-def is_spanish(question: str) -> bool:
-    return len(_SPANISH.findall(question.lower())) > len(_ENGLISH.findall(question.lower()))
-
-
-def prepared(question: str) -> str:
-    """With months and figures as English writes them, so that the model has only to copy those."""
-
-    def with_a_decimal_point(number: re.Match[str]) -> str:
-        try:
-            return f"{read_number(''.join(number[0].split()), thousands='.'):f}"
-        except ValueError:  # Such as a date, 3.1.2026.
-            return number[0]
-
-    text = _NUMBER.sub(with_a_decimal_point, with_english_months(question))
-    text = re.sub(r"(?i)(?<=\d) ?(?:%|por ciento)", "%", text)
-    return _DOLLARS.sub(r"$\1", text)
 
 
 def _check_figures(spanish: str, english: str) -> None:
