@@ -5,8 +5,8 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 Author = Literal["model", "runtime", "person"]
-Outcome = Literal["answered", "refused", "stopped", "failed"]
-Kind = Literal["question", "model", "tool", "correction", "limit", "error"]
+Outcome = Literal["answered", "refused", "stopped", "failed", "escalated"]  # The last: passed to a person.
+Kind = Literal["question", "model", "tool", "handoff", "correction", "limit", "error"]
 Problem = Literal["parse error", "empty reply", "tool call as text", "cut off", "tool error", "unknown tool"]
 
 
@@ -24,6 +24,7 @@ class Span(BaseModel):
     recorded: bool = False
     build: str = ""  # The digest of the model.
     problem: Problem | None = None
+    agent: str = ""  # Whose step it was, where several agents share a trace.
 
     @property
     def author(self) -> Author:
@@ -35,7 +36,7 @@ class Trace(BaseModel):
     format: Literal[1] = 1
     spans: list[Span]
     outcome: Outcome
-    answer: str | None = None  # None unless the outcome is answered or refused.
+    answer: str | None = None  # None if the run stopped or failed.
     value: int | float | None = None  # The one figure that the answer gives as its result.
 
     @property

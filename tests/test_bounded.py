@@ -227,6 +227,9 @@ def test_a_minimum_is_no_maximum(ask):
     [
         ("What did Z-12 spend at the casino?", "total(purchase at casino)"),
         ("What did Z-12 spend at the casino?", "total(purchase)"),
+        ("How many days do we allow for disputing one?", "1"),
+        ("What did Z-11 send, including rent and excluding fees?", "total(transfer) + fees(transfer)"),
+        ("Z-11 changed flats. What did they send?", "total(transfer) - total(previous transfer)"),
         ("What is $200 with 5% interest on it for 3 years?", "$200 + 5% * 3"),
     ],
 )
@@ -255,6 +258,7 @@ def test_a_spanish_question_reaches_the_model_with_english_figures_and_months(as
     "bad",
     [
         "What did Z-12 send in November 2030?",
+        "What did A-11 send in November 2030?",
         "What did Z-11 send in December 2030?",
         "What did Z-11 send in November 2030? It was $520.",
     ],

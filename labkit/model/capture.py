@@ -1,9 +1,13 @@
 """Run any LangChain runnable, or a function that calls some, and return its `Trace`."""
 
+import asyncio
+import inspect
 import json
 import re
+import threading
 import time
 from collections.abc import Callable
+from functools import cache
 from itertools import takewhile
 from typing import Any, cast
 from uuid import UUID
@@ -12,7 +16,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.exceptions import OutputParserException
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage, get_buffer_string
 from langchain_core.outputs import ChatGeneration, LLMResult
-from langchain_core.runnables import Runnable, RunnableLambda
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langgraph.errors import GraphRecursionError
 from ollama import ResponseError
 
@@ -48,11 +52,11 @@ def capture(system: Runnable[Any, Any] | Callable[[Any], Any], question: Any) ->
     """A failure of the system is an outcome. Only the lack of a model raises, as `NoModel`.
 
     A system that returns None has stopped at a limit. One that returns a trace has captured itself.
+    A function may be async, as `agent.ainvoke` is.
     """
     listener = _Listener(_question_text(question))
-    runnable = system if isinstance(system, Runnable) else RunnableLambda(lambda given: system(given))
     try:
-        result = runnable.invoke(question, {"callbacks": [listener]})
+        result = _run(system, question, {"callbacks": [listener]})
     except GraphRecursionError:
         return listener.stopped("The graph reached its recursion limit.")
     except LimitReached as error:
@@ -68,6 +72,30 @@ def capture(system: Runnable[Any, Any] | Callable[[Any], Any], question: Any) ->
     except Exception as error:
         return listener.failed(f"{type(error).__name__}: {error}")
     return result if isinstance(result, Trace) else listener.finished(_answer_text(result))
+
+
+def _run(system: Runnable[Any, Any] | Callable[[Any], Any], question: Any, config: RunnableConfig) -> Any:
+    if isinstance(system, Runnable):
+        return system.invoke(question, config)
+    if not inspect.iscoroutinefunction(system):
+        return RunnableLambda(lambda given: system(given)).invoke(question, config)
+
+    async def awaited(given: Any) -> Any:
+        return await system(given)
+
+    running = asyncio.run_coroutine_threadsafe(RunnableLambda(awaited).ainvoke(question, config), _own_loop())
+    try:
+        return running.result()
+    finally:
+        running.cancel()  # After an interrupt, it would go on calling the model.
+
+
+@cache
+def _own_loop() -> asyncio.AbstractEventLoop:
+    """A kernel's own loop is busy with the cell. One loop serves all runs, since clients keep connections."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="labkit-async", daemon=True).start()
+    return loop
 
 
 def _question_text(question: Any) -> str:
@@ -106,6 +134,7 @@ def _problem_with(reply: str) -> Problem | None:
 
 class _Listener(BaseCallbackHandler):
     raise_error = True  # LangChain would otherwise log a fault here and drop the span.
+    run_inline = True  # In an async run, keep the events in order.
 
     def __init__(self, question: str) -> None:
         self.spans = [Span(kind="question", output=question)]

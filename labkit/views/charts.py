@@ -23,7 +23,7 @@ from labkit.views.theme import AUTHOR_COLOURS, BLUE, GREEN, ORANGE, RED
 def timeline(trace: Trace) -> Figure:
     """When each step ran, and how many tokens the model read and wrote in it."""
     steps = [(number, span) for number, span in enumerate(trace.spans) if span.kind in ("model", "tool")]
-    figure, (clock, tokens) = _new_figure(1.7 + 0.34 * len(steps), columns=2)
+    figure, (clock, tokens) = new_figure(1.7 + 0.34 * len(steps), columns=2)
     for row, (_, span) in enumerate(steps):
         colour = AUTHOR_COLOURS[span.author]
         bar = clock.barh(row, span.seconds, left=span.start, color=colour, edgecolor=colour, linewidth=2)
@@ -40,7 +40,7 @@ def timeline(trace: Trace) -> Figure:
     tokens.set(xlabel="tokens", xlim=(0, max(longest, 1) * 1.3))
     key = [Patch(label="read (the prompt)", **_READ), Patch(label="written (the reply)", color=BLUE)]
     tokens.legend(handles=key, ncols=2, frameon=False, loc="lower left", bbox_to_anchor=(0, 0.97))
-    return _titled(figure, trace.question, trace.source)
+    return titled(figure, trace.question, trace.source)
 
 
 def plot_rates(table: pd.DataFrame, title: str, label: str | None = None) -> Figure:
@@ -48,7 +48,7 @@ def plot_rates(table: pd.DataFrame, title: str, label: str | None = None) -> Fig
     label = label or ("right answers" if table.attrs.get("of") == "correct" else "right first choices")
     names = list(dict.fromkeys(table.index.get_level_values(0)))
     series = list(table.groupby(level=1, sort=False)) if table.index.nlevels > 1 else [("", table)]
-    figure, (axes,) = _new_figure(1.6 + 0.3 * len(names) * max(len(series), 1.4))
+    figure, (axes,) = new_figure(1.6 + 0.3 * len(names) * max(len(series), 1.4))
     for place, (name, part) in enumerate(series):
         offset = (place - (len(series) - 1) / 2) * 0.7 / len(series)
         heights = [names.index(group) + offset for group in part.index.get_level_values(0)]
@@ -71,7 +71,7 @@ def plot_rates(table: pd.DataFrame, title: str, label: str | None = None) -> Fig
     axes.grid(axis="x", alpha=0.3)
     if len(series) > 1:
         axes.legend(title=table.index.names[1], frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-    return _titled(figure, title, table.attrs.get("source", ""))
+    return titled(figure, title, table.attrs.get("source", ""))
 
 
 def plot_confusion(results: pd.DataFrame, by: str, order: Sequence[str] = ()) -> Figure:
@@ -79,7 +79,7 @@ def plot_confusion(results: pd.DataFrame, by: str, order: Sequence[str] = ()) ->
     groups = list(results.groupby(by, sort=False))
     needed = list(dict.fromkeys([*order, *results["needed"]]))
     chosen = list(dict.fromkeys([*needed, *results["chosen"]]))
-    figure, panels = _new_figure(4, columns=len(groups))
+    figure, panels = new_figure(4, columns=len(groups))
     for axes, (name, part) in zip(panels, groups, strict=True):
         tally = part.value_counts(["needed", "chosen"]).to_dict()
         counts = [[tally.get((row, column), 0) for column in chosen] for row in needed]
@@ -88,13 +88,13 @@ def plot_confusion(results: pd.DataFrame, by: str, order: Sequence[str] = ()) ->
         axes.set_yticks(range(len(needed)), needed)
         axes.set(title=f"{name} (n = {len(part)})", xlabel="tool chosen")
     panels[0].set_ylabel("tool needed")
-    return _titled(figure, "Which tool got the work?", sources(results))
+    return titled(figure, "Which tool got the work?", sources(results))
 
 
 def plot_cost(results: pd.DataFrame, by: str = "system") -> Figure:
     """A bench's success against its cost, in tokens and in seconds. Up and to the left is better."""
     card = scorecard(results, by)
-    figure, panels = _new_figure(4, columns=2)
+    figure, panels = new_figure(4, columns=2)
     costs = {"tokens": "mean tokens a run", "median s": "median seconds a run"}
     for axes, (column, label) in zip(panels, costs.items(), strict=True):
         for (name, row), (marker, colour) in zip(card.iterrows(), cycle(_SERIES)):
@@ -107,13 +107,13 @@ def plot_cost(results: pd.DataFrame, by: str = "system") -> Figure:
     panels[0].set_ylabel(f"right, with 95% interval (n = {_sizes(card)})")
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
     panels[1].legend(title=by, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-    return _titled(figure, "Success against cost", sources(results))
+    return titled(figure, "Success against cost", sources(results))
 
 
 def plot_ranking(results: pd.DataFrame, title: str, cost: str = "s per right answer") -> Figure:
     """A row for each system of a bench: its right answers, beside one column of its scorecard."""
     card = scorecard(results)
-    figure, (right, costs) = _new_figure(1.7 + 0.4 * len(card), columns=2)
+    figure, (right, costs) = new_figure(1.7 + 0.4 * len(card), columns=2)
     places, counts = range(len(card)), (card["rate"] * card["n"]).round().astype(int)
     errors = [card["rate"] - card["low"], card["high"] - card["rate"]]
     right.barh(places, card["rate"], xerr=errors, color=BLUE, capsize=3)
@@ -127,32 +127,32 @@ def plot_ranking(results: pd.DataFrame, title: str, cost: str = "s per right ans
     costs.bar_label(costs.barh(places, finite, color=ORANGE), fmt="%.1f", padding=4)
     costs.set_xlabel(re.sub(r"\bs\b", "seconds", cost))
     costs.margins(x=0.15)
-    return _titled(figure, title, sources(results))
+    return titled(figure, title, sources(results))
 
 
 def plot_failures(results: pd.DataFrame, by: str = "system") -> Figure:
     """How many of a bench's wrong runs show each failure."""
     counts, wrong = failure_counts(results, by).T, (~results["correct"]).groupby(results[by]).sum()
-    figure, (axes,) = _new_figure(4.4)
+    figure, (axes,) = new_figure(4.4)
     _draw_grid(axes, counts.to_numpy().tolist(), darkest=max(counts.max().max(), 1), spelling="d")
     names = [f"{name}\n{wrong[name]} wrong runs" for name in counts.columns]
     axes.set_xticks(range(len(names)), names, parse_math=False)
     axes.set_yticks(range(len(counts)), counts.index)
     axes.set(xlabel=by, ylabel="failure")
-    return _titled(figure, "What went wrong? (one run can show several failures)", sources(results))
+    return titled(figure, "What went wrong? (one run can show several failures)", sources(results))
 
 
 def plot_shares(results: pd.DataFrame) -> Figure:
     """The lab's bars for the right tool: a row for each question, and a column for each variant."""
     groups = list(results.groupby("names", sort=False))
-    figure, panels = _new_figure(4.4, columns=len(groups))
+    figure, panels = new_figure(4.4, columns=len(groups))
     for axes, (names, part) in zip(panels, groups, strict=True):
         grid = part.pivot_table(index="question", columns="variant", values="share", sort=False)
         _draw_grid(axes, grid.to_numpy().tolist(), darkest=1, spelling=".0%")
         axes.set_xticks(range(grid.shape[1]), grid.columns, rotation=35, ha="right")
         axes.set_yticks(range(len(grid)), [textwrap.fill(text, 28) for text in grid.index], parse_math=False)
         axes.set(title=f"{names} names", xlabel="variant")
-    return _titled(figure, "The probe's probability of the right tool", sources(results))
+    return titled(figure, "The probe's probability of the right tool", sources(results))
 
 
 def _sizes(table: pd.DataFrame) -> str:
@@ -167,7 +167,7 @@ def _draw_grid(axes: Axes, values: Sequence[Sequence[float]], darkest: float, sp
             axes.text(x, y, format(value, spelling), ha="center", va="center", color=ink)
 
 
-def _new_figure(height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
+def new_figure(height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
     figure, grid = plt.subplots(
         1, columns, figsize=(9, height), sharey=True, squeeze=False, layout="constrained"
     )
@@ -177,7 +177,7 @@ def _new_figure(height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
     return figure, list(grid[0])
 
 
-def _titled(figure: Figure, title: str, source: str) -> Figure:
+def titled(figure: Figure, title: str, source: str) -> Figure:
     figure.suptitle(textwrap.shorten(title, 95, placeholder="…"), fontweight="bold", parse_math=False)
     figure.supxlabel(source, x=0.99, ha="right", fontsize=9, color="#555555", parse_math=False)
     return figure

@@ -14,14 +14,16 @@ class Line(NamedTuple):
 
 
 def title(span: Span) -> str:
-    return {
+    words = {
         "question": "the question",
         "model": "its reply",
         "tool": f"ran {span.name} on “{span.input.strip()}”",
+        "handoff": f"handed over to {span.name}",
         "correction": "wrote back to the model",
         "limit": "warned" if span.name == "warning" else "stopped the run",
         "error": "ended the run",
     }[span.kind]
+    return f"({span.agent}) {words}" if span.agent else words
 
 
 def flag(span: Span) -> str | None:

@@ -14,6 +14,8 @@ def faults(plan: str, look_ups: Mapping[str, LookUp], scope: Scope) -> Iterator[
     """Reasons why the plan cannot be right, in words for the model."""
     if plan.count("(") != plan.count(")"):
         yield "the brackets do not match"
+    if NUMBER.fullmatch(plan):
+        yield "it only repeats a number. Use rule(topic), or work something out"
     written = NUMBER.findall(plan)
     for figure in figures_in(scope.rest):
         size = f"{figure.value:f}"
@@ -32,6 +34,8 @@ def faults(plan: str, look_ups: Mapping[str, LookUp], scope: Scope) -> Iterator[
         yield "it takes a look-up from itself"
     if scope.is_plural and mentions(scope.rest, COMPARISON) and not re.search(" [-/] ", plan):
         yield "the question compares two figures. Take one look-up from another"
+    if scope.leaves_out_fees and re.search(r"total\([^()]*\) \+ fees\(", plan):
+        yield "the question leaves the fees out"
     takes_every_shop = any(one.rows and one.what == "purchase" for one in look_ups.values())
     if takes_every_shop and not scope.descriptions and (shop := re.search(A_SHOP, scope.rest)):
         yield f"it takes every purchase, and not those at the {shop[1]}. Name the description"

@@ -35,6 +35,7 @@ class Scope(NamedTuple):
     descriptions: list[str]  # Those of the ledger that the question holds.
     rest: str  # The question, with § for each customer and @ for each date.
     shown: str  # The question as the model sees it.
+    leaves_out_fees: bool = False
 
     @property
     def is_plural(self) -> bool:
@@ -50,6 +51,7 @@ def read_scope(question: str, ledger: Transactions) -> Scope:
         return Scope([], [], [], question, question)
     customers = customers or [EVERYONE]
     dates, rest = find_dates(rest, ledger)
+    leaves_out_fees = any("cashback" not in words[0] for words in re.finditer(LEAVING_OUT, rest))
     rest = re.sub(f",? ?{LEAVING_OUT}", "", rest)  # What is left out needs no look-up.
     periods, descriptions = joined(dates, rest, ledger), _descriptions(rest, customers, ledger)
     _check_subject(rest, descriptions)
@@ -58,7 +60,9 @@ def read_scope(question: str, ledger: Transactions) -> Scope:
     for date in dates:
         shown = shown.replace("@", date.label, 1)
     shown = " ".join(re.sub(r"(?:customer |client |account )?§", "the customer", shown).split())
-    return Scope(customers, periods, descriptions, rest, shown if len(customers) == 1 else question)
+    return Scope(
+        customers, periods, descriptions, rest, shown if len(customers) == 1 else question, leaves_out_fees
+    )
 
 
 def _check_subject(question: str, descriptions: list[str]) -> None:

@@ -57,4 +57,5 @@ def _fixed_parts(text: str) -> set[str]:
         *(read_number(one) for one in digits if one.count(".") < 2),
         *(one.value for one in figures_in(text)),
     ]
-    return {*(name[:3] for name in months), *(f"{abs(size).normalize():f}" for size in sizes)}
+    ids = [name.replace("-", "") for name in re.findall(r"\b(?!USD)[A-Z]{1,4}-?\d{2,}\b", text.upper())]
+    return {*ids, *(name[:3] for name in months), *(f"{abs(size).normalize():f}" for size in sizes)}

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from itertools import permutations
 from typing import NamedTuple
 
 from labkit.systems.bounded.grammar import CHARGES, LOOK_UP, NUMBER
@@ -46,6 +47,12 @@ def fill_in(
     quoted = [str(parts[text]) for text, one in look_ups.items() if one.name == "rule"]
     if len(set(quoted)) < len(quoted):
         raise ValueError("two different look-ups led to the same rule, so one of them is wrong")
+
+    for (text, one), (other_text, other) in permutations(look_ups.items(), 2):
+        if f"{text} - {other_text}" in plan and one.name == other.name and one.rows and other.rows:
+            first, second = summaries[one.rows].by_kind, summaries[other.rows].by_kind
+            if one.rows[:2] == other.rows[:2] and first and first == second:
+                raise ValueError("the plan takes the same transactions from themselves")
 
     def filled(match: re.Match[str]) -> str:
         formula = parts[match[0]].formula
