@@ -93,6 +93,9 @@ def _guesses(figures: list[Figure], text: str, question: str) -> Iterator[Decima
     first_clause = re.split(r"[.:]\s|\(|, (?:which|made|consisting|because|as)\b", text)[0]
     for some in fitting, figures:
         yield _only([figure for figure in some if figure.match.start() < len(first_clause)])
+    # As in "35 minutes, with 6 sailings a day", to "How many minutes?"
+    if counted := re.search(r"how many (\w+)", question.lower()):
+        yield _only([figure for figure in figures if _around(figure)[1].startswith(f" {counted[1]}")])
 
 
 def _of_the_kind_asked(figures: list[Figure], question: str) -> list[Figure]:

@@ -37,7 +37,7 @@ def lab_url(tmp_path):
         process.wait()
 
 
-def test_start_opens_lesson_1_and_the_widgets_of_lessons_4_and_6_work(lab_url):
+def test_start_opens_lesson_1_and_the_widgets_of_lessons_4_6_and_9_work(lab_url):
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=120_000)
@@ -76,3 +76,10 @@ def test_start_opens_lesson_1_and_the_widgets_of_lessons_4_and_6_work(lab_url):
         run_all("06_chain_or_agent")
         page.locator("button[title^='native, compound'][title*='wrong']").click(timeout=120_000)
         expect(page.get_by_text("Expected 7.5; the grader read")).to_be_visible()
+
+        run_all("09_agents_together")
+        expect(page.get_by_text("Refunds in the scratch ledger: 0")).to_be_attached()
+        expect(page.get_by_text("| Idle")).to_be_visible()
+        page.get_by_role("button", name="Approve").first.dblclick()
+        expect(page.get_by_text("Refunds in the scratch ledger: 1")).to_be_attached()
+        expect(page.get_by_role("button", name="Approve").first).to_be_disabled()

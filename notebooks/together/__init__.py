@@ -1,0 +1,1 @@
+"""The code behind lesson 9. Start at `team.py`."""
