@@ -5,6 +5,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
+from labkit.model.player import merged
+
 MODEL = "scripted:latest"
 _stamps = count()
 
@@ -51,7 +53,8 @@ class Handler(BaseHTTPRequestHandler):
         fault = step.pop("fault", None)
         if fault == "hang":
             return self.server.released.wait(30)
-        return self.send(200, *self.chunks(request, step, fault))
+        chunks = self.chunks(request, step, fault)
+        return self.send(200, *([merged(chunks)] if request.get("stream") is False else chunks))
 
     def chunks(self, request, step, fault):
         def chunk(text, **fields):

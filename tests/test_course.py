@@ -40,7 +40,7 @@ def printed(notebook):
         without_seconds(str(out.get("text") or out.get("evalue") or out.data["text/plain"]))
         for cell in notebook.cells
         for out in cell.get("outputs", [])
-        if "image/png" not in out.get("data", {})
+        if "image/png" not in out.get("data", {}) and "machine-dependent" not in cell.metadata.get("tags", [])
     ]
 
 
