@@ -2,8 +2,14 @@
 
 import os
 import resource
+import shutil
+import subprocess
+import sys
 import time
 from collections.abc import Callable
+from datetime import date, timedelta
+from functools import partial
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import typer
@@ -32,11 +38,60 @@ def new_lab() -> DescriptionLab:
 
 
 def replays() -> None:
+    took = {}
     for path in sorted((SHIPPED_COURSE / "notebooks").glob("*.ipynb")):
-        took = seconds(notebooks.run, path, {"LABKIT_MODE": "replay"})
-        print(f"Replay of {path.stem}, with the kernel's start: {took:.1f} s")
+        took[path] = seconds(notebooks.run, path, {"LABKIT_MODE": "replay"})
+        print(f"Replay of {path.stem}, with the kernel's start: {took[path]:.1f} s")
+    print(f"All {len(took)} lessons: {sum(took.values()):.0f} s")
     print(f"Largest kernel: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB")
     print(f"Lab, recorded variant: {seconds(setattr, new_lab().variant, 'value', 'vague'):.2f} s")
+
+
+def commands() -> None:
+    program, question = Path(sys.executable).with_name("labkit"), labkit.load_tasks()[0].question
+    run = partial(subprocess.run, capture_output=True, env=os.environ | {"LABKIT_MODE": "replay"})
+    with TemporaryDirectory() as folder:
+        for words in ["--help"], ["doctor"], ["start", folder, "--no-launch"], ["ask", question], ["bench"]:
+            print(f"labkit {words[0]}: {min(seconds(run, [program, *words]) for _ in range(2)):.2f} s")
+
+
+def widgets() -> None:
+    results = labkit.bench(["chain", "native"])
+    explorer, stepper = labkit.explore(results), labkit.step_through(results["trace"].iloc[-1])
+    click = max(
+        seconds(button.click) for button in [*explorer.bars.values(), stepper.children[0].children[1]]
+    )
+    print(f"Slowest click in the explorer or the stepper: {click:.3f} s")
+
+
+def write_bank(folder: Path, rows: int, passages: int) -> None:
+    """The course's bank, among made-up customers and rules. Each added row has a description of its own."""
+    shutil.copytree(SHIPPED_COURSE / "data" / "bank", folder, dirs_exist_ok=True)
+    with (folder / "transactions.csv").open("a", encoding="utf-8") as ledger:
+        for n in range(rows):
+            day = date(2026, 1, 1) + timedelta(n % 90)
+            ledger.write(f"{day},D-{n % 997},purchase,Shop {n * 7919},{n % 30011 / 100:.2f}\n")
+    lockers = (f"Locker {n} in hall {n % 17} is rented at ${n % 40 + 5} a year." for n in range(passages))
+    (folder / "policies" / "lockers.md").write_text("\n\n".join(lockers), "utf-8")
+
+
+def large_banks(live: bool) -> None:
+    for rows, passages in (10_000, 100), (100_000, 1000):
+        with TemporaryDirectory() as folder:
+            write_bank(Path(folder), rows, passages)
+            load, tools = seconds(labkit.all_tools, folder), labkit.all_tools(folder)
+            requests = [{"customer": "D-5", "what": "Shop"}, {"topic": "ATM fee"}]
+            calls = [*zip(labkit.narrow_tools(tools)[1:], requests, strict=True), (tools[2], "D-5 2026-02")]
+            first, later = (max(seconds(tool.invoke, given) for tool, given in calls) for _ in range(2))
+            print(
+                f"{rows:,} rows, {passages} passages: load {load:.2f} s, tool {first:.3f}, then {later:.3f} s"
+            )
+            if live and rows == 100_000:
+                began = time.perf_counter()
+                results = labkit.bench("bounded", labkit.load_tasks()[::3], data=folder, full=True)
+                model = sum(call.seconds for trace in results["trace"] for call in trace.model_calls)
+                right, wall = results["correct"].sum(), time.perf_counter() - began
+                print(f"bounded: {right} of {len(results)} right in {wall:.0f} s, the model's {model:.0f} s")
 
 
 def bench_replay() -> None:
@@ -87,7 +142,10 @@ def lab_edit() -> None:
 def main(live: bool = True) -> None:
     with TemporaryDirectory() as os.environ["LABKIT_CACHE"]:
         replays()
+        commands()
+        widgets()
         bench_replay()
+        large_banks(live)
         if live:
             lab_edit()
             labkit.configure(mode="live")

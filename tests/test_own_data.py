@@ -106,6 +106,11 @@ def test_the_reader_knows_spanish_answers(answer, reading):
     assert read_answer(answer, "¿Cuánto pagó?") == reading
 
 
+def test_the_reader_takes_the_figure_that_counts_what_was_asked():
+    answer = "Boats go 6 times a day and take 35 minutes."
+    assert read_answer(answer, "How many minutes is the crossing?").value == 35
+
+
 def test_english_with_a_spanish_name_in_it_is_english():
     assert not is_spanish("How much did C-101 spend at La Casa del Libro in May?")
     assert is_spanish("comisiones C-101 febrero 2026")
