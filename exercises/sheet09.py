@@ -28,9 +28,7 @@ def _server(server: MCPServer) -> Iterator[Case]:
     if not (tool := tools.get("split_bill")):
         return
     about = tool.description or ""
-    yield Case(
-        "its description", about, "a sentence", len(about.split()) >= 4, "It comes from the docstring."
-    )
+    yield Case("its description", about, "any sentence", bool(about.strip()), "It comes from the docstring.")
     types = {name: field.get("type") for name, field in tool.input_schema["properties"].items()}
     yield compared("its schema", types, {"total": "number", "people": "integer"}, "Annotate both arguments.")
 

@@ -57,5 +57,5 @@ def with_english_figures(text: str) -> str:
 
 def english_name(text: str) -> str:
     """A column's or a kind's name, in our spelling: "ATM Withdrawal" and "Retiro" are atm_withdrawal."""
-    name = "_".join(re.findall(r"[^\W_]+", text.lower()))
+    name = "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower()))
     return _IN_ENGLISH.get(unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode(), name)

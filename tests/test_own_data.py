@@ -36,7 +36,7 @@ def saved(tmp_path):
         HEADER
         + "1/3/26;Z-1;purchase;Panadería;($12.50)\r\n8/15/26;Z-1;deposit;Nómina;$1,950\r\n;;;Total;1937.5",
         "sep=;\nMovimientos\nFecha;Cliente;Tipo;Descripción;Importe\n"
-        "sábado, 3 de enero de 2026;z-1;Compra;Panadería;12,5\n;;;;\n"
+        "sábado, 3 de enero de 2026;z-1;Compra;Panadería;1,25E+01\n;;;;\n"
         "15 ago. 2026;z-1;Depósito;Nómina;1 950\n",
     ],
 )

@@ -88,8 +88,10 @@ def number_reader(column: Iterable[str], *, is_money: bool) -> Callable[[str], D
     @cache
     def read(text: str) -> Decimal:
         digits = _digits(text)
-        if "e" in digits.lower() and digits[:1].isdigit():
-            raise ValueError(f"{text!r} has lost digits. Format the column as numbers, and save it again")
+        if scientific := re.fullmatch(r"\d[.,]?(\d*)[eE]([+-]?\d\d?)", digits):
+            digits = digits.replace(",", ".")
+            if int(scientific[2]) > len(scientific[1]):
+                raise ValueError(f"{text!r} has lost digits. Format the column as numbers, and save it again")
         if either := _EITHER_WAY.fullmatch(digits):
             if decimal_marks == [either[1]] and not is_money:
                 digits = digits.replace(",", ".")
@@ -99,12 +101,12 @@ def number_reader(column: Iterable[str], *, is_money: bool) -> Callable[[str], D
                 raise ValueError(
                     f"the {either[1]!r} in {text!r} could mark thousands or decimals. Write two decimals"
                 )
-        return read_number(digits) * (-1 if re.search("[-−(]", text) else 1)
+        return read_number(digits) * (-1 if re.search("(?<![eE])[-−(]", text) else 1)
 
     return read
 
 
 def _digits(text: str) -> str:
     """A number without its sign, its unit and the spaces between its groups."""
-    bare = re.sub(r"US\$|USD|EUR|[\s$€£%'’]", "", text)
+    bare = re.sub(r"US\$|USD|EUR|[\s$€£%'’]", "", unicodedata.normalize("NFKC", text))
     return re.sub(r"^\((.*)\)$|^[-+−]|[-−]$", r"\1", bare)
