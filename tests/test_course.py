@@ -73,7 +73,9 @@ def test_recordings_are_filed_under_their_keys_and_the_docs_name_their_build():
 
 def test_links_lead_somewhere():
     for path in [*FINISHED, *SHEETS, ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\((?!http)([\w./-]+)[#)]", path.read_text("utf-8")):
+        cells = notebooks.read(path).cells if path.suffix == ".ipynb" else []
+        prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+        for target in re.findall(r"\]\((?!http)([\w./-]+)[#)]", prose or path.read_text("utf-8")):
             assert (path.parent / target).exists(), f"{path.name} links to {target}"
 
 
