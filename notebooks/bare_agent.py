@@ -36,7 +36,8 @@ class Model(NamedTuple):
 
 def post(url: str, body: Json) -> Json:
     request = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
-    with urllib.request.urlopen(request, timeout=180) as response:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))  # No prompt goes via a proxy.
+    with direct.open(request, timeout=180) as response:
         return json.load(response)
 
 
