@@ -70,9 +70,11 @@ def weigh(state: State, runtime: Runtime[Run]) -> Command[Literal["look_up", "ca
 
 def _look_again(state: State, run: Run, fault: str = "", rejected: Rate | None = None) -> Command[Any] | None:
     """The one retry. A forced choice always finds something, so it needs the confirmation."""
+    if state["choices"] or not (run.design.retry and run.design.confirm):
+        return None
     need, rules = next(iter(state["needs"].items()))
     choices = [rate for rate in candidates(need, rules) if rate != rejected][: len(ascii_uppercase)]
-    if state["choices"] or not (choices and run.design.retry and run.design.confirm):
+    if not choices:
         return None
     if fault:
         complaint(fault, "Pick a rule from a list.")
