@@ -4,10 +4,11 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
+  - python=3.15
   - ollama>=0.24
   - pip
   - pip:
       - --editable .[hub]  # pyproject.toml holds the pins.
       - hypothesis
+      - openpyxl
       - pytest

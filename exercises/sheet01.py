@@ -8,6 +8,8 @@ from checking import Case, Exercise, NotStarted, Sheet, filled_in, with_real_mod
 from description_rules import RULE_CHECK_NOTE, halves, line_case
 
 import labkit
+lazy from labkit.experiments.choice import likeliest
+lazy from labkit.experiments.descriptions import Question, load_questions, load_variants, offer, probe_shares
 
 TOOLS = ("calculator", "web_search", "search_documents")
 BROKEN_TOOLS = ("get_transactions", "weather", "convert_currency")
@@ -29,9 +31,6 @@ def score(descriptions: Mapping[str, str]) -> Any:
 
 
 def _score(descriptions: Mapping[str, str]) -> Any:
-    from labkit.experiments.choice import likeliest
-    from labkit.experiments.descriptions import Question, load_questions, load_variants, offer, probe_shares
-
     versions = {"yours": descriptions, "vague": load_variants()["vague"]}
 
     def choose(question: Question, lines: str) -> dict[str, Any]:
@@ -41,7 +40,7 @@ def _score(descriptions: Mapping[str, str]) -> Any:
 
     results = labkit.sweep(choose, load_questions("unseen"), lines=list(versions), full=True)
     misses = results.query("lines == 'yours' and not right").value_counts(["needed", "chosen"])
-    for (needed, chosen), count in misses.items():
+    for needed, chosen, count in misses.reset_index().to_numpy():
         print(f"With your lines, {count} meant for {needed} went to {chosen}.")
     return labkit.plot_rates(labkit.rates(results, "lines"), "Unseen questions, with the tools' names hidden")
 

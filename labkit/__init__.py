@@ -1,58 +1,47 @@
 """The lab kit of the course. Names load on first use, so that the command line starts at once."""
 
-from importlib import import_module
-from typing import Any
-
+# No name here may be that of a submodule, since importing the submodule would hide it.
 from labkit import environment
+lazy from labkit.commands.teach import reveal
+lazy from labkit.errors import LabkitError
+lazy from labkit.experiments.bench import bench
+lazy from labkit.experiments.choice import first_action, probe
+lazy from labkit.experiments.failures import failure_counts
+lazy from labkit.experiments.statistics import paired, pass_k, rates, scorecard
+lazy from labkit.experiments.sweep import sweep
+lazy from labkit.experiments.tasks import load_tasks
+lazy from labkit.grounding import audit
+lazy from labkit.model import settings as _settings
+lazy from labkit.model.capture import capture
+lazy from labkit.model.chat import chat_model
+lazy from labkit.model.relay import url
+lazy from labkit.model.settings import configure
+lazy from labkit.systems.bounded.graph import bounded
+lazy from labkit.systems.chain import chain
+lazy from labkit.systems.classic import classic
+lazy from labkit.systems.native import narrow, native
+lazy from labkit.systems.parser import parse_reply
+lazy from labkit.systems.react import react
+lazy from labkit.tools import all_tools, relabel
+lazy from labkit.tools.narrow import narrow_tools
+lazy from labkit.trace import Trace
+lazy from labkit.views.cards import compare, save_html, show, show_prompt
+lazy from labkit.views.charts import (
+    plot_confusion,
+    plot_cost,
+    plot_failures,
+    plot_ranking,
+    plot_rates,
+    timeline,
+)
+lazy from labkit.views.explorer import explore
+lazy from labkit.views.stepper import step_through
 
 environment.disarm()
 
-_EXPORTS = {
-    "labkit.errors": ["LabkitError"],
-    "labkit.trace": ["Trace"],
-    "labkit.grounding": ["audit"],
-    "labkit.model.settings": ["configure"],
-    "labkit.model.relay": ["url"],
-    "labkit.model.chat": ["chat_model"],
-    "labkit.model.capture": ["capture"],
-    "labkit.tools": ["all_tools", "relabel"],
-    "labkit.systems.parser": ["parse_reply"],
-    "labkit.systems.chain": ["chain"],
-    "labkit.systems.react": ["react"],
-    "labkit.systems.classic": ["classic"],
-    "labkit.systems.native": ["native", "narrow"],
-    "labkit.systems.bounded.graph": ["bounded"],
-    "labkit.tools.narrow": ["narrow_tools"],
-    "labkit.experiments.choice": ["first_action", "probe"],
-    "labkit.experiments.sweep": ["sweep"],
-    "labkit.experiments.statistics": ["rates", "paired", "pass_k", "scorecard"],
-    "labkit.experiments.tasks": ["load_tasks"],
-    "labkit.experiments.bench": ["bench"],
-    "labkit.experiments.failures": ["failure_counts"],
-    "labkit.views.cards": ["show", "show_prompt", "compare", "save_html"],
-    "labkit.views.stepper": ["step_through"],
-    "labkit.views.charts": [
-        "timeline",
-        "plot_rates",
-        "plot_confusion",
-        "plot_cost",
-        "plot_failures",
-        "plot_ranking",
-    ],
-    "labkit.views.explorer": ["explore"],
-    "labkit.commands.teach": ["reveal"],
-}
-_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
-__all__ = ["MODEL", *_HOMES]  # noqa: F822
 
-
-def __getattr__(name: str) -> Any:
-    if name == "MODEL":
-        return import_module("labkit.model.settings").model()
-    if name not in _HOMES:
+def __getattr__(name: str) -> str:
+    """`MODEL` follows the settings, so it is read afresh each time."""
+    if name != "MODEL":
         raise AttributeError(f"module 'labkit' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+    return _settings.model()

@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs, so that `--help` is quick."""
+"""The command line. Its imports are lazy, so that `--help` is quick."""
 
 import io
 import json
@@ -13,6 +13,14 @@ from typer import Argument, Option
 
 from labkit.errors import LabkitError
 from labkit.systems import BENCHED, MAX_QUESTION_CHARACTERS, NAMES
+lazy from labkit.commands import start as course
+lazy from labkit.commands.ask import run_question
+lazy from labkit.commands.bench import run_bench
+lazy from labkit.commands.doctor import findings
+lazy from labkit.commands.record import record_notebooks
+lazy from labkit.commands.setup import set_up
+lazy from labkit.model import catalog, settings
+lazy from labkit.views.lines import as_text
 
 Bank = Annotated[Path | None, Option(exists=True, file_okay=False, help="The folder of another bank.")]
 
@@ -41,23 +49,19 @@ def start(
 
     What follows `DIR --` goes to JupyterLab.
     """
-    from labkit.commands import start
-
-    target = (folder or start.DEFAULT_FOLDER).expanduser()
+    target = (folder or course.DEFAULT_FOLDER).expanduser()
     with _errors_as_messages():
-        copied, kept = start.copy_course(target)
+        copied, kept = course.copy_course(target)
         if teach:
-            start.add_lectures(target)
+            course.add_lectures(target)
     typer.echo(f"The course is in {target.resolve()} ({copied} files copied, {kept} kept as they were).")
     if launch:
-        start.launch(target, start.FIRST_LECTURE if teach else start.FIRST_LESSON, context.args)
+        course.launch(target, course.FIRST_LECTURE if teach else course.FIRST_LESSON, context.args)
 
 
 @app.command()
 def doctor() -> None:
     """Check Python, the packages, the server and the model."""
-    from labkit.commands.doctor import findings
-
     faults = 0
     with _errors_as_messages():
         for subject, is_fine, detail in findings():
@@ -76,9 +80,6 @@ def setup(
     from_hub: Annotated[bool, Option("--from-hub", help="Build it from huggingface.co.")] = False,
 ) -> None:
     """Start Ollama if need be, and get the model."""
-    from labkit.commands.setup import set_up
-    from labkit.model import catalog, settings
-
     with _errors_as_messages():
         set_up(model or settings.model(), from_hub)
     if model and catalog.installed_name(model) != settings.model():
@@ -100,10 +101,7 @@ def ask(
         raise typer.BadParameter(f"choose one of {', '.join(NAMES)}.", param_hint="--system")
     if not 0 < len(question.strip()) <= MAX_QUESTION_CHARACTERS:
         raise typer.BadParameter(f"give 1 to {MAX_QUESTION_CHARACTERS:,} characters.", param_hint="QUESTION")
-    from labkit.commands.ask import ask
-    from labkit.views.lines import as_text
-
-    trace = ask(question, system, data, web)
+    trace = run_question(question, system, data, web)
     typer.echo(json.dumps(trace.summary()) if as_json else as_text(trace))
     if trace.outcome == "failed":
         if as_json:
@@ -129,8 +127,6 @@ def bench(
     names = _listed(systems.lower())
     if not names or not set(names) <= set(NAMES):
         raise typer.BadParameter(f"choose from {', '.join(NAMES)}.", param_hint="--systems")
-    from labkit.commands.bench import run_bench
-
     options = {"data": data, "models": _listed(models), "repeats": repeats, "temperature": temperature}
     with _errors_as_messages():
         run_bench(names, tasks, as_json, **options)
@@ -139,10 +135,8 @@ def bench(
 @app.command()
 def record(notebooks: Annotated[list[Path] | None, Argument(metavar="[NOTEBOOK]...")] = None) -> None:
     """Record the notebooks (by default all) on the installed model, and refresh their outputs."""
-    from labkit.commands.record import record
-
     with _errors_as_messages():
-        record(notebooks or [])
+        record_notebooks(notebooks or [])
 
 
 def _listed(text: str) -> list[str]:

@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 DATA = Path(__file__).resolve().parent.parent / "data"
-HANDBOOK = (DATA / "handbook.md").read_text("utf-8")
+HANDBOOK = (DATA / "handbook.md").read_text()
 
 Json = dict[str, Any]
 
@@ -126,7 +126,7 @@ def calculator(expression: str) -> str:
     try:  # The text is parsed, and never run.
         tree = ast.parse(re.sub(r"([\d.]+)%", r"(\1 / 100)", tidy).strip(), mode="eval")
         return f"{value_of(tree.body):.15g}"
-    except (SyntaxError, ArithmeticError, RecursionError, MemoryError):
+    except SyntaxError, ArithmeticError, RecursionError, MemoryError:
         raise ValueError("that cannot be worked out. Use only numbers and + - * / **") from None
 
 
@@ -136,7 +136,7 @@ def get_transactions(request: str) -> str:
     customer, month = re.search(r"C-\d+", request.upper()), re.search(r"\d{4}-\d\d", request)
     if not (customer and month):
         raise ValueError("send a customer's id and a month as YYYY-MM")
-    with (DATA / "bank" / "transactions.csv").open(encoding="utf-8", newline="") as file:
+    with (DATA / "bank" / "transactions.csv").open(newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["customer"] == customer[0]]
     kinds = [kind for kind in {row["kind"] for row in rows} if kind in re.findall(r"\w+", request.lower())]
     lines = [

@@ -67,12 +67,12 @@ def widgets() -> None:
 def write_bank(folder: Path, rows: int, passages: int) -> None:
     """The course's bank, among made-up customers and rules. Each added row has a description of its own."""
     shutil.copytree(SHIPPED_COURSE / "data" / "bank", folder, dirs_exist_ok=True)
-    with (folder / "transactions.csv").open("a", encoding="utf-8") as ledger:
+    with (folder / "transactions.csv").open("a") as ledger:
         for n in range(rows):
             day = date(2026, 1, 1) + timedelta(n % 90)
             ledger.write(f"{day},D-{n % 997},purchase,Shop {n * 7919},{n % 30011 / 100:.2f}\n")
     lockers = (f"Locker {n} in hall {n % 17} is rented at ${n % 40 + 5} a year." for n in range(passages))
-    (folder / "policies" / "lockers.md").write_text("\n\n".join(lockers), "utf-8")
+    (folder / "policies" / "lockers.md").write_text("\n\n".join(lockers))
 
 
 def large_banks(live: bool) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 BANK = Path(__file__).parent.parent / "data" / "bank"
-LEDGER = pd.read_csv(BANK / "transactions.csv", encoding="utf-8")
-POLICIES = "\n".join(path.read_text("utf-8") for path in sorted((BANK / "policies").glob("*.md")))
+LEDGER = pd.read_csv(BANK / "transactions.csv")
+POLICIES = "\n".join(path.read_text() for path in sorted((BANK / "policies").glob("*.md")))
 BUY, ABROAD, ATM, SEND, PAY_IN = "purchase", "foreign_purchase", "atm_withdrawal", "transfer", "deposit"
 
 

@@ -37,14 +37,14 @@ def test_it_is_short_and_runs_with_no_package_installed(ollama):
     ]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "42\n"
     assert ollama.requests[1]["messages"][-1]["content"] == "Observation: 42"
-    assert len(FILE.read_text("utf-8").splitlines()) < 300
+    assert len(FILE.read_text().splitlines()) < 300
 
 
 def test_the_lesson_builds_the_files_own_code():
     cells = notebooks.read(FILE.with_name("10_without_a_framework.ipynb")).cells
     built = definitions("\n".join(cell.source for cell in cells if cell.cell_type == "code"))
     del built["flaky"]
-    assert "react" in built and built.items() <= definitions(FILE.read_text("utf-8")).items()
+    assert "react" in built and built.items() <= definitions(FILE.read_text()).items()
 
 
 @pytest.mark.parametrize(("status", "waits"), [(503, [0.5, 1]), (429, [0.5, 1]), (400, [])])

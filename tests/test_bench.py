@@ -30,7 +30,7 @@ def sums(count):
 def task_file(tmp_path):
     def write(*lines):
         path = tmp_path / "tasks.jsonl"
-        path.write_text("\n".join(one if isinstance(one, str) else json.dumps(one) for one in lines), "utf-8")
+        path.write_text("\n".join(one if isinstance(one, str) else json.dumps(one) for one in lines))
         return path
 
     return write
@@ -177,9 +177,9 @@ def test_the_command_reports_on_the_recordings_with_no_model():
 
 def test_another_bank_reaches_the_tools(ollama, tmp_path):
     (tmp_path / "policies").mkdir()
-    (tmp_path / "policies" / "a.md").write_text("Every transfer has a fee of $4.", "utf-8")
+    (tmp_path / "policies" / "a.md").write_text("Every transfer has a fee of $4.")
     rows = "date,customer,kind,description,amount\n" + "2030-05-01,K-7,transfer,Rent,10\n" * 3
-    (tmp_path / "transactions.csv").write_text(rows, "utf-8")
+    (tmp_path / "transactions.csv").write_text(rows)
     ollama.script = [
         json.dumps({"topic": "bank", "customer": "K-7", "month": "2030-05", "kind": "all", "intent": "fees"})
     ]

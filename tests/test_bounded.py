@@ -47,8 +47,8 @@ def quote(rule, figure):
 def bank(tmp_path):
     def write(rules=RULES):
         (tmp_path / "policies").mkdir(exist_ok=True)
-        (tmp_path / "policies/all.md").write_text("\n\n".join(rules), "utf-8")
-        (tmp_path / "transactions.csv").write_text(LEDGER, "utf-8")
+        (tmp_path / "policies/all.md").write_text("\n\n".join(rules))
+        (tmp_path / "transactions.csv").write_text(LEDGER)
         return labkit.all_tools(tmp_path)
 
     return write
@@ -284,7 +284,7 @@ def test_rules_too_long_for_the_prompt_are_searched(ask, ollama):
 
 def test_no_prompt_of_ours_holds_a_rate_of_the_bank():
     rates = re.findall(r"\$\d[\d.]*\d|[\d.]+%", bank_of(None).documents.whole)
-    ours = (ROOT / "labkit/systems/bounded/prompts.py").read_text("utf-8")
+    ours = (ROOT / "labkit/systems/bounded/prompts.py").read_text()
     assert rates and [rate for rate in rates if re.search(rf"{re.escape(rate)}(?!\d)", ours)] == []
 
 

@@ -122,7 +122,7 @@ def test_record_resumes_drops_what_is_unused_and_saves_the_replay(ollama, tmp_pa
     assert all(part in message for part in ("crashed", "code cell 2", "'two'")) and not recorded.exists()
     assert record("one", "two").exit_code == 0
     assert (len(recorded.read_bytes().splitlines()), len(ollama.requests)) == (2, 3)
-    assert "scripted:latest, recorded" in path.read_text("utf-8")
+    assert "scripted:latest, recorded" in path.read_text()
     assert record("two").exit_code == run("record").exit_code == 0
     assert Path("data/recordings/model.txt").read_text() == "scripted:latest\n"
     assert [

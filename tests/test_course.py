@@ -16,17 +16,12 @@ SHEETS = sorted((ROOT / "exercises").glob("*.ipynb"))
 
 @pytest.fixture(scope="module")
 def run_in_copy(tmp_path_factory):
-    """The copy is as hostile as Windows can be: CRLF, a path with spaces and accents, no UTF-8 locale."""
+    """The copy is as hostile as Windows can be: CRLF, and a path with spaces and accents."""
     course = tmp_path_factory.mktemp("año de curso")
     copy_course(course)
     for path in (path for path in course.rglob("*") if path.is_file()):
         path.write_bytes(path.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
-    strict = {"LABKIT_MODE": "replay", "PYTHONWARNDEFAULTENCODING": "1"}
-    # A file that we opened in the locale's encoding would stop the notebook.
-    strict["PYTHONWARNINGS"] = "ignore::EncodingWarning," + ",".join(
-        f"error::EncodingWarning:{'.'.join(path.relative_to(ROOT).with_suffix('').parts)}"
-        for path in (ROOT / "labkit").rglob("*.py")
-    )
+    strict = {"LABKIT_MODE": "replay"}
     return lambda path: notebooks.run(course / path.relative_to(ROOT), strict)
 
 
@@ -65,7 +60,7 @@ def test_a_sheet_matches_its_solution_and_that_passes(path):
 def test_recordings_are_filed_under_their_keys_and_the_docs_name_their_build():
     recordings = list(Shelf([ROOT / "data/recordings"]))
     assert all(recording.key == key_of(recording.request) for recording in recordings)
-    documented = (ROOT / "docs/recordings.md").read_text("utf-8")
+    documented = (ROOT / "docs/recordings.md").read_text()
     assert [
         digest for digest in {one.build["digest"] for one in recordings} if digest not in documented
     ] == []
@@ -75,12 +70,12 @@ def test_links_lead_somewhere():
     for path in [*FINISHED, *SHEETS, ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         cells = notebooks.read(path).cells if path.suffix == ".ipynb" else []
         prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-        for target in re.findall(r"\]\((?!http)([\w./-]+)[#)]", prose or path.read_text("utf-8")):
+        for target in re.findall(r"\]\((?!http)([\w./-]+)[#)]", prose or path.read_text()):
             assert (path.parent / target).exists(), f"{path.name} links to {target}"
 
 
 def test_troubleshooting_quotes_messages_that_labkit_gives():
-    ours = (ROOT / "docs/troubleshooting.md").read_text("utf-8").split("\n## ")[1]
+    ours = (ROOT / "docs/troubleshooting.md").read_text().split("\n## ")[1]
     quoted = re.findall("`(.+?)`", " ".join(re.findall(r"(?m)^\| (`.+?) \|", ours)))
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "labkit").rglob("*.py"))
+    source = "".join(path.read_text() for path in (ROOT / "labkit").rglob("*.py"))
     assert quoted and [message for message in quoted if message not in source] == []

@@ -19,7 +19,7 @@ from labkit.tools import (
     web_search,
 )
 
-CLEAN = (paths.data_dir() / "bank/transactions.csv").read_text("utf-8")
+CLEAN = (paths.data_dir() / "bank/transactions.csv").read_text()
 
 
 def amounts(observation):

@@ -33,11 +33,11 @@ from bank_answers import (
 )
 
 OTHER_BANK = BANK.parent / "other_bank"
-OTHER_LEDGER = pd.read_csv(OTHER_BANK / "transactions.csv", encoding="utf-8")
-OTHER_POLICIES = "\n".join(path.read_text("utf-8") for path in sorted(OTHER_BANK.glob("policies/*.md")))
+OTHER_LEDGER = pd.read_csv(OTHER_BANK / "transactions.csv")
+OTHER_POLICIES = "\n".join(path.read_text() for path in sorted(OTHER_BANK.glob("policies/*.md")))
 THIRD_BANK = BANK.parent / "third_bank"
-THIRD_LEDGER = pd.read_csv(THIRD_BANK / "transactions.csv", encoding="utf-8")
-THIRD_POLICIES = "\n".join(path.read_text("utf-8") for path in sorted(THIRD_BANK.glob("policies/*.md")))
+THIRD_LEDGER = pd.read_csv(THIRD_BANK / "transactions.csv")
+THIRD_POLICIES = "\n".join(path.read_text() for path in sorted(THIRD_BANK.glob("policies/*.md")))
 
 
 def on_day(customer, date, kind):
@@ -350,7 +350,7 @@ SUITES = {
 
 
 def read(path):
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+    return [json.loads(line) for line in path.read_text().splitlines()]
 
 
 @pytest.mark.parametrize("name", SUITES)

@@ -47,7 +47,7 @@ def test_the_prompt_shown_is_the_prompt_sent(ollama, capsys):
 def test_a_saved_page_stands_alone_and_replaces_nothing(ollama, tmp_path):
     ollama.script = ["Final Answer: 東京"]
     trace = labkit.react(MARKUP)
-    page = labkit.save_html(trace, tmp_path / "run.html").read_text("utf-8")
+    page = labkit.save_html(trace, tmp_path / "run.html").read_text()
     assert "東京" in page and "The exact prompt" in page and not re.search("<(img|script|link)", page)
     with pytest.raises(labkit.LabkitError, match="Choose another name"):
         labkit.save_html(trace, tmp_path / "run.html")

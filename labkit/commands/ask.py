@@ -23,7 +23,7 @@ class _Progress(BaseCallbackHandler):
         self._bar.update()
 
 
-def ask(question: str, system: str, data: Path | None, web: bool) -> Trace:
+def run_question(question: str, system: str, data: Path | None, web: bool) -> Trace:
     """Always a trace, so that a script gets the same object on failure."""
     try:
         tools = labkit.all_tools(data, web=web)

@@ -19,7 +19,7 @@ _WIDGET = "application/vnd.jupyter.widget-view+json"
 
 def read(path: Path) -> NotebookNode:
     try:
-        return nbformat.reads(path.read_text("utf-8"), as_version=4)
+        return nbformat.reads(path.read_text(), as_version=4)
     except (OSError, ValueError, nbformat.ValidationError) as error:
         raise LabkitError(f"Cannot read the notebook {path}: {error}") from error
 

@@ -17,7 +17,7 @@ from labkit.model.recordings import Shelf
 from labkit.trace import mixes_builds
 
 
-def record(names: Sequence[Path]) -> None:
+def record_notebooks(names: Sequence[Path]) -> None:
     course = paths.course_dir()
     if course.name == "bundle" and course == paths.SHIPPED_COURSE:
         raise LabkitError("Run `labkit record` inside a copy of the course. `labkit start DIR` makes one.")

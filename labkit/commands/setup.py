@@ -17,6 +17,7 @@ from labkit import paths
 from labkit.errors import LabkitError, ModelError
 from labkit.model import server
 from labkit.model.catalog import PARAMETERS, RECIPES, Recipe, installed_name, library_name
+lazy from labkit.model import hub  # Its packages are an extra.
 
 
 def set_up(model: str, from_hub: bool) -> None:
@@ -71,17 +72,17 @@ def _apply_recipe(client: ollama.Client, name: str, weights_of: str, recipe: Rec
 
 def _build_from_hub(client: ollama.Client, name: str, recipe: Recipe) -> None:
     try:
-        from labkit.model import hub
+        download, write_gguf = hub.download, hub.write_gguf
     except ModuleNotFoundError as error:
         fix = server.setup_command(name, from_hub=True) if "UV" in os.environ else 'pip install ".[hub]"'
         raise LabkitError(f"--from-hub needs the package {error.name}. Run: {fix}") from error
     _say(f"Downloading {recipe.repository}: {recipe.hub_gb} GB. Building takes up to three times that again.")
-    folder = hub.download(recipe)
+    folder = download(recipe)
     # A fixed name, so that a run that was killed leaves nothing that the next will not replace.
     weights = paths.cache_dir() / f"{folder.name}.gguf"
     weights.parent.mkdir(parents=True, exist_ok=True)
     try:
-        hub.write_gguf(recipe, folder, weights)
+        write_gguf(recipe, folder, weights)
         _say(f"Handing {weights.stat().st_size / 1e9:.1f} GB to Ollama.")
         files = {"model.gguf": client.create_blob(weights)}
     finally:

@@ -4,9 +4,12 @@ import os
 import sys
 from pathlib import Path
 
+lazy from jupyterlab.labapp import LabApp
+
 from labkit.commands.files import replace_file
 from labkit.errors import LabkitError
 from labkit.paths import SHIPPED_COURSE
+lazy from labkit.commands import notebooks, teach
 
 DEFAULT_FOLDER = Path("my-course")
 FIRST_LESSON = "notebooks/01_fixed_chain.ipynb"
@@ -28,7 +31,7 @@ def copy_course(target: Path) -> tuple[int, int]:
     try:
         if target == DEFAULT_FOLDER and not target.exists():
             target.mkdir()
-            (target / ".gitignore").write_text("*\n", "utf-8")
+            (target / ".gitignore").write_text("*\n")
         for name in missing:
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             # A half-copied file would pass for the student's own ever after.
@@ -40,8 +43,6 @@ def copy_course(target: Path) -> tuple[int, int]:
 
 def add_lectures(target: Path) -> None:
     """Write the live-coding version of each lesson into `teach/`, unless it is there."""
-    from labkit.commands import notebooks, teach
-
     (target / "teach").mkdir(exist_ok=True)
     for name in sorted(path.name for path in (SHIPPED_COURSE / "notebooks").glob("*.ipynb")):
         if not (lecture := target / "teach" / name).exists():
@@ -65,8 +66,6 @@ def jupyter_arguments(folder: Path, first_page: str) -> list[str]:
 
 def launch(folder: Path, first_page: str, extra_arguments: list[str]) -> None:
     """Run JupyterLab in this process, so that Ctrl+C reaches it directly."""
-    from jupyterlab.labapp import LabApp
-
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"  # A "python3" kernel of the user's own would lack labkit.
     # Defaults that suit a class: no pop-up about news, and long lines wrap on a projector.
     config_folders = [str(Path(__file__).with_name("jupyter")), os.environ.get("JUPYTER_CONFIG_PATH")]

@@ -9,6 +9,7 @@ from itertools import count, groupby
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
+lazy from IPython import get_ipython
 
 from labkit import paths
 from labkit.commands import notebooks
@@ -40,8 +41,6 @@ def for_teaching(lesson: NotebookNode, number: int) -> NotebookNode:
 
 def reveal(lesson: int, cell: int) -> None:
     """Replace the notebook cell that calls this with the finished one, and run that."""
-    from IPython import get_ipython
-
     found = sorted((paths.course_dir() / "notebooks").glob(f"{lesson:02}_*.ipynb"))
     # The shortest name is the lesson itself, and not a copy that was saved beside it.
     source = notebooks.read(min(found, key=lambda path: len(path.name))).cells if found else []

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 from ollama import ResponseError
@@ -19,7 +19,6 @@ from labkit.trace import Span, mixes_builds, source_of
 LIVE_SUBSET = 4
 _LONG_REPLAY_SECONDS = 15  # No bar before that: in a lesson it would only litter the outputs.
 
-Result = TypeVar("Result")
 Row = dict[str, Any]
 
 
@@ -86,7 +85,7 @@ def _duration(seconds: float) -> str:
     return f"{max(1, round(seconds / 60))} min" if seconds < 7200 else f"{seconds / 3600:.1f} hours"
 
 
-def replayed(work: Callable[[], Result]) -> tuple[Result, list[Span]] | None:
+def replayed[Result](work: Callable[[], Result]) -> tuple[Result, list[Span]] | None:
     """What `work` returns and the calls it made, if recordings of a single build cover them all."""
     if settings.mode() == "live" or settings.recording_log():
         return None

@@ -20,7 +20,7 @@ class Recipe:
 
     @property
     def template(self) -> str:
-        return (files("labkit.model") / "templates" / f"{self.template_name}.gotmpl").read_text("utf-8")
+        return (files("labkit.model") / "templates" / f"{self.template_name}.gotmpl").read_text()
 
 
 RECIPES = {

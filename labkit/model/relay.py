@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 from ollama import ResponseError
 from pydantic import BaseModel, ValidationError
@@ -22,8 +22,6 @@ from labkit.model.recordings import Json
 LOOPBACK = "127.0.0.1"
 MAX_REQUEST_BYTES = 8_000_000
 
-OurError = TypeVar("OurError", bound=LabkitError)
-
 
 def url() -> str:
     """The address to give a client as its `base_url`. The relay starts on first use."""
@@ -31,7 +29,7 @@ def url() -> str:
     return f"http://{LOOPBACK}:{_running_relay().server_port}"
 
 
-def unwrapped(error: OurError | ResponseError) -> OurError | ModelError:
+def unwrapped[OurError: LabkitError](error: OurError | ResponseError) -> OurError | ModelError:
     """The error that the relay sent, out of the wrapping in which Ollama's client raises it."""
     return ModelError(error.error, error.status_code) if isinstance(error, ResponseError) else error
 

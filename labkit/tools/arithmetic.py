@@ -38,7 +38,7 @@ def calculate(expression: str) -> str:
         return _formatted(_value(ast.parse(source, mode="eval").body, values))
     except ZeroDivisionError:
         cause = "division by zero"
-    except (SyntaxError, TypeError, RecursionError, MemoryError, DecimalException):
+    except SyntaxError, TypeError, RecursionError, MemoryError, DecimalException:
         cause = "that is not arithmetic"
     except ValueError as error:
         cause = str(error)

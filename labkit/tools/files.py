@@ -4,7 +4,6 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from bs4.dammit import UnicodeDammit
 from pydantic import TypeAdapter, ValidationError
@@ -12,8 +11,6 @@ from pydantic import TypeAdapter, ValidationError
 from labkit.errors import LabkitError
 
 MAX_FILE_BYTES = 50_000_000
-
-Shape = TypeVar("Shape")
 
 
 def read_text(path: Path) -> str:
@@ -28,16 +25,16 @@ def read_text(path: Path) -> str:
     return io.StringIO(text, newline=None).read()
 
 
-def read_json(path: Path, shape: type[Shape]) -> Shape:
+def read_json[Shape](path: Path, shape: type[Shape]) -> Shape:
     with located(str(path)):
         return TypeAdapter(shape).validate_json(read_text(path))
 
 
-def read_json_lines(path: Path, shape: type[Shape]) -> list[Shape]:
+def read_json_lines[Shape](path: Path, shape: type[Shape]) -> list[Shape]:
     return [record for _, record in numbered_json_lines(path, shape)]
 
 
-def numbered_json_lines(path: Path, shape: type[Shape]) -> Iterator[tuple[str, Shape]]:
+def numbered_json_lines[Shape](path: Path, shape: type[Shape]) -> Iterator[tuple[str, Shape]]:
     """Each record, after the words that say where it stands."""
     adapter = TypeAdapter(shape)
     for number, line in enumerate(read_text(path).split("\n"), 1):

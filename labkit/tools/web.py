@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel
+lazy from ddgs import DDGS
+lazy from ddgs.exceptions import DDGSException
 
 from labkit import paths
 from labkit.model import settings
@@ -46,9 +48,6 @@ def search_real_web(query: str) -> str:
 
 
 def _ask_engines(query: str, results: Future[list[dict[str, str]]]) -> None:
-    from ddgs import DDGS
-    from ddgs.exceptions import DDGSException
-
     try:
         results.set_result(DDGS(timeout=5).text(query, max_results=3))
     except DDGSException:  # A rate limit arrives as "No results found", so the causes cannot be told apart.

@@ -39,7 +39,7 @@ def save_html(trace: Trace, path: str | Path) -> Path:
     """Write the trace as one page that needs nothing else. An existing file is never replaced."""
     page = TEMPLATES.get_template("page.html").render(title=trace.question, cards=Markup(show(trace).html))
     try:
-        with Path(path).open("x", encoding="utf-8") as file:
+        with Path(path).open("x") as file:
             file.write(page)
     except OSError as error:
         raise LabkitError(f"Cannot write {path}: {error.strerror}. Choose another name.") from error

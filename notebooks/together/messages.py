@@ -3,14 +3,12 @@
 import re
 from collections.abc import Sequence
 from itertools import cycle
-from typing import Literal, TypeVar
+from typing import Literal
 
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel, Field, ValidationError, ValidationInfo, field_validator
 
 from labkit.figures import figures_in
-
-Message = TypeVar("Message", bound=BaseModel)
 
 NO_FORMULA = "none"
 CUSTOMER_ID = re.compile(r"\b[A-Z]{1,4}-\d+\b", re.IGNORECASE)
@@ -55,7 +53,9 @@ class Formula(BaseModel):
         return formula
 
 
-def ask_for(shape: type[Message], model: BaseChatModel, instructions: Sequence[str], text: str) -> Message:
+def ask_for[Message: BaseModel](
+    shape: type[Message], model: BaseChatModel, instructions: Sequence[str], text: str
+) -> Message:
     """One agent's turn. It sees `text` and nothing else of the run.
 
     `instructions` holds its system prompt, and then any examples, each followed by its reply.

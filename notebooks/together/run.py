@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 
@@ -10,8 +10,6 @@ import labkit
 from labkit.answers import read_answer
 from labkit.trace import Outcome, Span, Trace
 from together.guards import Budget, Limit
-
-Result = TypeVar("Result")
 
 
 class Halted(Exception):
@@ -31,10 +29,10 @@ class TeamRun:
         own = self._budgets.setdefault(agent, Budget(f"The agent {agent}", self._per_agent))
         return labkit.chat_model(callbacks=[own, self._shared], **options)
 
-    def do(self, agent: str, work: Callable[[], Result]) -> Result:
+    def do[Result](self, agent: str, work: Callable[[], Result]) -> Result:
         return self.do_at_once([(agent, work)])[0]
 
-    def do_at_once(self, jobs: Sequence[tuple[str, Callable[[], Result]]]) -> list[Result]:
+    def do_at_once[Result](self, jobs: Sequence[tuple[str, Callable[[], Result]]]) -> list[Result]:
         """Each job is traced on a clock of its own, so that a replay shows the overlap that was recorded."""
         works, began = [work for _, work in jobs], self._now()
         with ThreadPoolExecutor() as pool:  # A lone job stays in this thread, where an interrupt reaches it.
@@ -61,7 +59,7 @@ class TeamRun:
         return max(span.start + span.seconds for span in self._spans)
 
 
-def _traced(work: Callable[[], Result]) -> tuple[Trace, list[Result]]:
+def _traced[Result](work: Callable[[], Result]) -> tuple[Trace, list[Result]]:
     """The trace of the work, and its result in a list that stays empty if it broke off."""
     results: list[Result] = []
 

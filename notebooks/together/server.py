@@ -11,6 +11,7 @@ from mcp.server.mcpserver import MCPServer
 import labkit
 from labkit.environment import bypass_proxy_for
 from labkit.model.relay import LOOPBACK
+from labkit.tools.narrow import bank_of
 
 calculator, summarize, read_rules = labkit.narrow_tools()
 
@@ -44,7 +45,7 @@ class Serving:
 def many_small_tools() -> MCPServer:
     """The same data behind twelve tools: a count and a total for each kind, the rules and the calculator."""
     server = MCPServer("many", log_level="ERROR")
-    for kind in summarize.bank.transactions.kinds:
+    for kind in bank_of([summarize]).transactions.kinds:
         for measure in "count", "total":
             about = f"The {measure} of a customer's {kind.replace('_', ' ')}s in a month (YYYY-MM)."
             server.add_tool(_one_figure(measure, kind), f"{measure}_{kind}s", description=about)
