@@ -13,13 +13,22 @@ from labkit.errors import LabkitError
 MAX_FILE_BYTES = 50_000_000
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise LabkitError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
-        data = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise LabkitError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def read_text(path: Path) -> str:
+    data = read_bytes(path)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):  # How .xlsx and .ods begin, and .xls.
+        raise LabkitError(
+            f"{path} holds a workbook or a document, and not text. Save a table as CSV, "
+            "or as .xlsx with that ending."
+        )
     # Excel's plain CSV is windows-1252, and its Unicode text is UTF-16 with a byte-order mark.
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     return io.StringIO(text, newline=None).read()

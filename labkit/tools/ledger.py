@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from labkit.errors import LabkitError
 from labkit.spanish import english_name
-from labkit.tools.table import date_reader, number_reader, read_rows
+from labkit.tools.columns import date_reader, number_reader
+from labkit.tools.table import read_rows
 
 
 class Transaction(NamedTuple):
