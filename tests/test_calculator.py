@@ -24,7 +24,10 @@ def test_what_models_send(case):
 @pytest.mark.parametrize(
     ("expression", "expected"),
     [
-        ("max(1,500, 2)", "500"),
+        ("max(1, 500, 2)", "500"),
+        ("max(100,200,300) + pow(2,100) - 2**100", "300"),
+        ("sum([100,200,300])", "600"),
+        ("round(12.345,2) + min(12.5,300)", "24.85"),
         ("max(3,9,4)", "9"),
         ("(1,500 + 2)", "1502"),
         ("15% of (1,500 + 500)", "300"),
@@ -91,6 +94,19 @@ def test_other_spellings(expression, expected):
 def test_refusals_are_short_and_say_what_to_send(expression):
     result = calculate(expression)
     assert result.startswith("Error:") and "Send" in result and len(result) < 200
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["max(1,200, 950)", "max(950,1,200)", "min($1,200.50, $950)", "round(1,200 * 3%)", "sqrt(1,200)"],
+)
+def test_a_comma_with_two_readings_is_refused(expression):
+    assert calculate(expression).startswith("Error: 1,200 could be one number or two. Write 1200 or 1, 200.")
+
+
+@pytest.mark.parametrize("power", ["(1+1e-990)**1e992", "pow(1+1e-990, 1e992)", "9**999.5"])
+def test_slow_powers_are_refused_before_they_are_worked_out(power):
+    assert "more than 200 digits to work out" in calculate("+".join([power] * 45))
 
 
 def combine(parts):

@@ -12,6 +12,7 @@ from labkit.numbers import SCALES, read_number
 
 MAX_CHARACTERS = 1000
 MAX_DIGITS = 1000
+MAX_INEXACT_DIGITS = 200  # A power costs about the cube of its digits, and an input can hold a hundred.
 _MAX_BITS = math.ceil(MAX_DIGITS * math.log2(10))
 _TOO_LARGE = f"the result needs more than {MAX_DIGITS} digits"
 
@@ -54,9 +55,12 @@ def _as_python(expression: str) -> tuple[str, dict[str, Fraction]]:
     parts: list[str] = []
     values: dict[str, Fraction] = {}
     brackets: list[bool] = []  # For each open bracket: does it belong to a function?
-    position = 0
+    position = checked = 0
     while token := _TOKEN.search(text, position):
         if any(brackets) and "," in (token["digits"] or ""):  # Here a comma separates arguments.
+            if token.start() >= checked:
+                _check_commas(token)
+                checked = token.end()
             token = _TOKEN.search(text, position, text.index(",", token.start())) or token
         position, part = token.end(), token[0]
         if token["digits"]:
@@ -74,6 +78,19 @@ def _as_python(expression: str) -> tuple[str, dict[str, Fraction]]:
             raise SyntaxError
         parts.append(part)
     return " ".join(parts), values
+
+
+def _check_commas(token: re.Match[str]) -> None:
+    """Refuse max(1,200, 950). A list with nothing else in it, such as max(100,200,300), is plain enough."""
+    before, after = token.string[: token.start()], token.string[token.end() :]
+    is_whole_list = re.search(r"(?:max|min|sum|pow)[\s(]+$", before) and after.startswith(")")
+    if is_whole_list and re.fullmatch(r"\d+,\d+|\d{3}(?:,\d{3})+", token[0]):
+        return
+    if found := re.search(r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)", token["digits"]):
+        raise ValueError(
+            f"{found[0]} could be one number or two. Write {found[0].replace(',', '')} or "
+            f"{found[0].replace(',', ', ')}"
+        )
 
 
 def _number(token: re.Match[str]) -> Fraction:
@@ -122,6 +139,8 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction:
     """Exact where that is short. A root, or interest over thousands of days, gets 40 spare digits."""
     if base == 0:
         return base ** (1 if exponent > 0 else math.floor(exponent))
+    if abs(base) == 1 and exponent.denominator == 1:
+        return base ** (exponent.numerator % 2)
     digits = abs(Fraction(Context(prec=20).log10(_decimal(abs(base), 2 * MAX_DIGITS))) * exponent)
     if digits > MAX_DIGITS:  # Checked first: 9**9**9 would take hours.
         raise ValueError(_TOO_LARGE)
@@ -131,6 +150,9 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction:
         raise ValueError("a negative number has no real root here")
     kept = int(digits) + 40
     working = kept + 10 + len(str(abs(int(exponent))))
+    is_quick = exponent == Fraction(1, 2) or exponent.denominator == 1 and abs(exponent) < 10**9
+    if working > MAX_INEXACT_DIGITS and not is_quick:
+        raise ValueError(f"that power needs more than {MAX_INEXACT_DIGITS} digits to work out")
     result = Context(prec=working).power(_decimal(base, working), _decimal(exponent, working))
     return Fraction(Context(prec=kept).plus(result))
 
