@@ -140,6 +140,12 @@ def test_documents():
     assert search_documents.invoke('mortgage" OR * NEAR(') == "No passage matches those words."
 
 
+def test_hidden_files_are_no_policies(tmp_path):
+    shutil.copytree(paths.data_dir() / "bank", tmp_path / "bank")
+    (tmp_path / "bank/policies/._fees.md").write_bytes(b"\x00\x05\x16\x07 Mac OS X quarantine")
+    assert all_tools(tmp_path / "bank")[3].invoke("quarantine") == "No passage matches those words."
+
+
 def test_bundled_facts_say_what_they_are_and_stay_on_topic():
     assert web_search.invoke("Tokyo's population").startswith("From the bundled facts:\n- Tokyo has")
     assert web_search.invoke("population of Atlantis") == "No results in the bundled facts."

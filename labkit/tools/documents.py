@@ -13,8 +13,9 @@ MAX_READ_WHOLE = 3000  # Characters, or about 750 tokens.
 
 class Documents:
     def __init__(self, folder: Path) -> None:
+        # Hidden files are left out, such as the ._fees.md in which macOS keeps a file's attributes.
         # Sorted by name as text, since Windows orders paths without regard to case.
-        files = sorted(folder.glob("*.[mM][dD]"), key=lambda path: path.name)
+        files = sorted(folder.glob("[!.]*.[mM][dD]"), key=lambda path: path.name)
         self._passages = [(path.stem, text) for path in files for text in _paragraphs(read_text(path))]
         if not self._passages:
             raise LabkitError(f"{folder} holds no policies. Put Markdown files (*.md) there.")
