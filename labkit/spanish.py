@@ -12,6 +12,9 @@ _NAMES = {
     "kind": "tipo",
     "description": "descripcion concepto",
     "amount": "importe monto",
+    "debit": "debito cargo cargos debe",
+    "credit": "credito abono abonos haber",
+    "currency": "moneda divisa",
     "question": "pregunta",
     "answer": "respuesta",
     "tools": "herramientas",
@@ -22,6 +25,9 @@ _NAMES = {
     "atm_withdrawal": "retiro retirada cajero retiro_en_cajero retirada_en_cajero",
     "transfer": "transferencia",
     "deposit": "deposito ingreso",
+    "salary": "nomina salario sueldo",
+    "refund": "reembolso devolucion",
+    "fee": "comision comisiones",
 }
 _IN_ENGLISH = {spanish: english for english, names in _NAMES.items() for spanish in names.split()}
 _SPANISH = re.compile(

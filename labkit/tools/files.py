@@ -13,6 +13,10 @@ from labkit.errors import LabkitError
 MAX_FILE_BYTES = 50_000_000
 
 
+def error_at(path: Path, line: int, cause: object) -> LabkitError:
+    return LabkitError(f"{path}, line {line}: {cause}.")
+
+
 def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:

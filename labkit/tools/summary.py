@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from labkit.numbers import read_number
+from labkit.tools.directions import Way
 from labkit.tools.ledger import Transaction
 from labkit.tools.periods import Period, is_within, read_periods
 from labkit.tools.transactions import MAX_REQUEST_CHARACTERS, NO_FILTER, Transactions, no_such_customer
@@ -53,6 +54,8 @@ def summarize(ledger: Transactions, customer: str, period: str, what: str) -> Su
         for row in ledger.by_customer[name]
         if is_wanted(row) and is_within(row.date, periods)
     ]
+    if _named(rest if pick in PICKS else what) == OUTGOINGS:
+        _check_ways(ledger, rows)
     rows.sort(key=lambda row: row.date)
     if rows and pick in PICKS:
         rows = [PICKS[pick](rows)]
@@ -121,15 +124,26 @@ def _figures(rows: list[Transaction]) -> Figures:
     return figures
 
 
+def _check_ways(ledger: Transactions, rows: list[Transaction]) -> None:
+    if unclear := sorted({row.kind for row in rows if ledger.rows.ways[row.kind] == Way.UNKNOWN}):
+        raise ValueError(f"the ledger does not say if {' or '.join(unclear)} is money out. Name the kinds")
+
+
+def _named(what: str) -> str:
+    return _BOUND.sub("", what).strip(" ,").lower()
+
+
 def _test_for(ledger: Transactions, what: str) -> Callable[[Transaction], bool]:
     bounds = {side: read_number(size) for side, size in _BOUND.findall(what)}
     floor, ceiling = bounds.get("over", Decimal("-inf")), bounds.get("under", Decimal("inf"))
-    named = _BOUND.sub("", what).strip(" ,").lower()
+    named = _named(what)
     # A description in full comes first: "Transfer to Ana" is not every transfer.
     descriptions = set() if named in ledger.kinds else set(descriptions_in(named, ledger))
     kinds = [] if descriptions else ledger.kinds_in(named)
     if named == OUTGOINGS:
-        kinds = [kind for kind in ledger.kinds if kind != "deposit"]
+        kinds = [kind for kind in ledger.kinds if ledger.rows.ways[kind] != Way.IN]
+        if not kinds:
+            return lambda row: False
     if not (kinds or descriptions or _ANYTHING.fullmatch(named)):
         descriptions = _described_by(named, ledger)
     return lambda row: (

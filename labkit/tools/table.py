@@ -4,21 +4,19 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain, islice, repeat
 from pathlib import Path
 
 from labkit.errors import LabkitError
-from labkit.spanish import english_name
 from labkit.tools.columns import number_reader as number_reader
-from labkit.tools.files import read_text
+from labkit.tools.files import error_at, read_text
+from labkit.tools.header import Layout, find_header
 from labkit.tools.workbook import Rows, Uncomputed, read_sheets
 
 MAX_ROWS_ABOVE_HEADER = 100
-MAX_HEADING_WORDS = 5
 
 Row = dict[str, str]
-Layout = Mapping[str, Collection[str]]  # Each required column, and the other names that it goes by.
 
 _NUMBER = re.compile(r"[^\w,]*\d[\d.,]*\W*")
 _THOUSANDS = re.compile(r"[^\w.]*[1-9]\d{0,2},\d{3}(\.\d+)?\W*(\b[^\W\d]+)?")
@@ -44,34 +42,24 @@ def read_table(
         readings = ((separator, _records(path, text, separator)) for separator in ",;\t|")
     for separator, records in readings:
         top = list(islice(records, MAX_ROWS_ABOVE_HEADER + 1))
-        # Exact names come first, since a title may hold the same words.
-        headers = (
-            (place, names)
-            for loosely in (False, True)
-            for place, (line, cells) in enumerate(top)
-            for layout in layouts
-            if (names := _names(path, line, cells, layout, loosely=loosely))
-        )
-        for place, names in headers:
-            required = {name for layout in layouts for name in layout}.intersection(names)
-            body = [
-                row for row in chain(top[place + 1 :], records) if any(row[1]) and row[1] != top[place][1]
-            ]
-            named = [(line, cells, _named(names, cells)) for line, cells in body]
-            kept = [(line, cells, row) for line, cells, row in named if not is_remark(row)]
-            body = [(line, cells) for line, cells, _ in kept]
-            if separator == ",":
-                _check_commas(path, body, names, required)
-            if separator:
-                _check_widths(path, body, names, required)
-            else:
-                _check_formulas(path, body, len(names))
-            return [(line, row) for line, _, row in kept]
+        if not (header := find_header(path, top, layouts)):
+            continue
+        place, names, required = header
+        rows, body = [], []
+        for line, cells in chain(top[place + 1 :], records):
+            if any(cells) and cells != top[place][1]:
+                row = dict(zip(names, chain(cells, repeat("")), strict=False))
+                if not is_remark(row):
+                    rows.append((line, row))
+                    body.append((line, cells))
+        if separator == ",":
+            _check_commas(path, body, names, required)
+        if separator:
+            _check_widths(path, body, names, required)
+        else:
+            _check_formulas(path, body, len(names))
+        return rows
     raise LabkitError(f"{path} needs a header with the columns {', '.join(layouts[0])}.")
-
-
-def error_at(path: Path, line: int, cause: object) -> LabkitError:
-    return LabkitError(f"{path}, line {line}: {cause}.")
 
 
 def _records(path: Path, text: str, separator: str) -> Rows:
@@ -92,41 +80,6 @@ def _records(path: Path, text: str, separator: str) -> Rows:
     except csv.Error as error:
         cause = _OPEN_QUOTE if reader.line_num > start else error
         raise error_at(path, start, cause) from error
-
-
-def _names(path: Path, line: int, cells: list[str], layout: Layout, *, loosely: bool) -> list[str] | None:
-    """The columns' names, if this row is the header. Loosely, "Expected answer" names the answer."""
-    if len(cells) < len(layout):
-        return None
-    names = [english_name(cell) for cell in cells]
-    places = {}
-    for column, others in layout.items():
-        tests: list[Callable[[str, str], bool]] = [str.__eq__, _holds][: 1 + loosely]
-        matches = (
-            [place for place, name in enumerate(names) if any(test(name, one) for one in spellings)]
-            for spellings in ([column], others)
-            for test in tests
-        )
-        if not (found := next(filter(None, matches), None)):
-            return None
-        places[column] = found
-    if len({found[0] for found in places.values()}) < len(layout):
-        return None
-    for column, (place, *more) in places.items():
-        if more:
-            both = f"{cells[place]!r} and {cells[more[0]]!r}"
-            raise error_at(path, line, f"two columns could be the {column}: {both}. Call just one {column}")
-        names[place] = column
-    return names
-
-
-def _holds(name: str, wanted: str) -> bool:
-    words = name.split("_")
-    return len(words) <= MAX_HEADING_WORDS and f"_{wanted}_" in f"_{'_'.join(map(english_name, words))}_"
-
-
-def _named(names: list[str], cells: list[str]) -> Row:
-    return dict(zip(names, cells + [""] * (len(names) - len(cells)), strict=False))
 
 
 def _check_widths(

@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from labkit.tools.ledger import Transaction, load_transactions
+from labkit.errors import LabkitError
+from labkit.tools.ledger import Transaction, load_transactions, squeezed
 from labkit.tools.periods import is_within, read_periods
 
 MAX_ROWS = 60  # About 1,500 tokens. More is refused, since a cut list would give a wrong total.
@@ -14,11 +15,11 @@ NO_FILTER = ("", "all", "any", "none", "null", "*")
 
 class Transactions:
     def __init__(self, path: Path) -> None:
-        self.rows = rows = load_transactions(path)
+        self.rows = rows = load_transactions(_or_its_workbook(path))
         self.by_customer: dict[str, list[Transaction]] = defaultdict(list)
         for row in rows:
             self.by_customer[row.customer].append(row)
-        self._spellings = {_squeezed(customer): customer for customer in self.by_customer}
+        self._spellings = {squeezed(customer): customer for customer in self.by_customer}
         self.kinds = sorted({row.kind for row in rows})
         self.descriptions: dict[str, set[str]] = defaultdict(set)  # The kinds that each occurs with.
         for row in rows:
@@ -66,7 +67,7 @@ class Transactions:
         for start, first in enumerate(words):
             for last in words[start : start + 3]:
                 written = text[first.start() : last.end()]
-                if customer := self._spellings.get(_squeezed(written)):
+                if customer := self._spellings.get(squeezed(written)):
                     found[written] = customer
         for written in found:
             text = re.sub(rf"(?<![^\W_]){re.escape(written)}(?![^\W_])", gap, text)
@@ -93,10 +94,13 @@ class Transactions:
         return sorted(named)
 
 
+def _or_its_workbook(path: Path) -> Path:
+    workbook = path.with_suffix(".xlsx")
+    if workbook != path and workbook.exists() and path.exists():
+        raise LabkitError(f"{path.parent} holds both {path.name} and {workbook.name}. Keep one.")
+    return workbook if workbook.exists() else path
+
+
 def no_such_customer(text: str) -> ValueError:
     unknown = re.search(r"\b[A-Za-z]+-?\d{2,}\b", text)
     return ValueError(f"there is no customer {unknown[0]}" if unknown else "no known customer is named")
-
-
-def _squeezed(text: str) -> str:
-    return re.sub(r"[\s_-]", "", text).upper()
