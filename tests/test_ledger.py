@@ -176,6 +176,12 @@ def test_signs_tell_the_way_of_any_kind(of_kinds):
     assert (figures(path, "transfer")["total"], figures(path, "incoming transfer")["total"]) == (10, 300)
 
 
+def test_one_minus_sign_among_unknown_kinds_settles_nothing(of_kinds):
+    with pytest.raises(LabkitError, match="line 3: cannot tell whether the sale of '-12'"):
+        load_transactions(of_kinds("sale 80", "sale -12", "sale 4"))
+    assert figures(of_kinds("sale -80", "sale -4", "deposit 900"), "outgoings")["total"] == 84
+
+
 def test_a_kind_of_unknown_way_leaves_outgoings_unknown(of_kinds):
     path = of_kinds("purchase 80", "interest 7")
     assert figures(path, "interest")["total"] == 7

@@ -128,7 +128,13 @@ def _is_a_statement(amounts: dict[str, list[Decimal]]) -> bool:
     out, unknown, income = ([kind for kind in amounts if _way_by_name(kind) == way] for way in Way)
     has_negative_income = any(sum(amounts[kind]) < 0 for kind in income)
     if not (out := [kind for kind in out if any(amounts[kind])]):
-        return not has_negative_income and any(min(amounts[kind]) < 0 for kind in unknown)
+        negative = [kind for kind in unknown if min(amounts[kind]) < 0]
+        if has_negative_income or not negative:
+            return False
+        # A few minus signs among pluses could as well be refunds.
+        if _usual_sign(negative[0], [amount for kind in unknown for amount in amounts[kind]]) > 0:
+            raise UnclearSign(negative[0])
+        return True
     sign = _usual_sign(out[0], [amount for kind in out for amount in amounts[kind]])
     for kind in out:
         if all(amount * sign <= 0 for amount in amounts[kind]):

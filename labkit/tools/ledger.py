@@ -71,7 +71,8 @@ def load_transactions(path: Path) -> Ledger:
         try:
             for name in _FACTS:
                 if not (kinds[row[name]] if name == "kind" else row[name]):
-                    raise ValueError(f"the {name} is empty, in the row of {row['description']!r}")
+                    beside = f", in the row of {row['description']!r}" if row["description"] else ""
+                    raise ValueError(f"the {name} is empty{beside}")
             days.append(read_date(row["date"]))
             entries.append((kinds[row["kind"]], read_amount(row)))
         except ValueError as error:
@@ -82,8 +83,8 @@ def load_transactions(path: Path) -> Ledger:
         of_the_kind = [place for place, (kind, _) in enumerate(entries) if kind == error.kind]
         line, row = numbered[min(of_the_kind, key=lambda place: entries[place][1])]
         cause = (
-            f"cannot tell whether the {row['kind']} of {row['amount']!r} is money out or in, since the signs "
-            "disagree. Put the amounts in two columns, debit and credit"
+            f"cannot tell whether the {row['kind']} of {row['amount']!r} is money out or in, from its "
+            "sign. Put the amounts in two columns, debit and credit"
         )
         raise error_at(path, line, cause) from error
     transactions = (
