@@ -5,14 +5,17 @@ import hashlib
 import json
 import os
 import re
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
+from labkit.environment import notify
 from labkit.errors import LabkitError
 
 Json = dict[str, Any]
@@ -79,9 +82,9 @@ class Shelf:
 
     def __init__(self, folders: Iterable[Path]) -> None:
         self._lines: dict[str, list[tuple[Path, bytes]]] = defaultdict(list)
-        self._own_file = (
-            f"{time.time_ns()}-{os.getpid()}.jsonl"  # So that kernels never interleave their lines.
-        )
+        self._own_file = _new_file_name()
+        self._writing = threading.Lock()
+        self._has_warned = False
         for path in (path for folder in folders for path in sorted(folder.glob("*.jsonl"))):
             for line in path.read_bytes().splitlines(keepends=True):
                 # A line with no end was cut off by a crash; its reply will be asked for again.
@@ -100,14 +103,24 @@ class Shelf:
         return (recording for key in list(self._lines) for recording in self.find(key))
 
     def keep(self, recording: Recording, folder: Path) -> None:
-        path = folder / self._own_file
-        try:
-            append(path, recording)
-        except OSError as error:
-            raise LabkitError(
-                f"Cannot keep the reply in {folder}: {error.strerror}. Set LABKIT_CACHE."
-            ) from error
-        self._lines[recording.key].append((path, recording.model_dump_json().encode()))
+        """A reply that cannot be written is still an answer, and is remembered while this process lasts."""
+        with self._writing:
+            path = folder / self._own_file
+            self._lines[recording.key].append((path, recording.model_dump_json().encode()))
+            try:
+                append(path, recording)
+            except OSError as error:
+                with suppress(OSError):
+                    if path.stat().st_size:  # It may end in half a line, which is harmless only as its last.
+                        self._own_file = _new_file_name()
+                if not self._has_warned:
+                    fix = "They last until Python exits. Free some space, or set LABKIT_CACHE."
+                    notify(f"Cannot save new replies in {folder}: {error.strerror}. {fix}")
+                self._has_warned = True
+
+
+def _new_file_name() -> str:
+    return f"{time.time_ns()}-{os.getpid()}.jsonl"  # So that kernels never interleave their lines.
 
 
 def difference_from_nearest(request: Json, recordings: Iterable[Recording]) -> str:
