@@ -17,6 +17,9 @@ class ScriptedOllama(ThreadingHTTPServer):
         self.host = f"127.0.0.1:{self.server_port}"
         self.models = {MODEL: "a" * 64}
         self.templates = {}
+        self.choose_template = lambda given: given  # From 0.30, Ollama may prefer the one in the weights.
+        self.canned = {}  # For a path: the status and raw body to send, whatever was asked.
+        self.authorizations = []
         self.version = "0.24.0"
         self.script = [
             "Hello."
@@ -35,11 +38,18 @@ class ScriptedOllama(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        self.server.authorizations.append(self.headers["Authorization"])
+        if self.path in self.server.canned:
+            return self.send(*self.server.canned[self.path])
         models = [{"name": name, "digest": digest} for name, digest in self.server.models.items()]
-        self.send(200, {"models": models} if self.path == "/api/tags" else {"version": self.server.version})
+        return self.send(
+            200, {"models": models} if self.path == "/api/tags" else {"version": self.server.version}
+        )
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.path in self.server.canned:
+            return self.send(*self.server.canned[self.path])
         if self.path not in ("/api/chat", "/api/generate"):
             return self.manage(raw)
         request = json.loads(raw)
@@ -52,7 +62,7 @@ class Handler(BaseHTTPRequestHandler):
             return self.send(step["status"], {"error": step["error"]})
         fault = step.pop("fault", None)
         if fault == "hang":
-            return self.server.released.wait(30)
+            return self.server.released.wait()
         chunks = self.chunks(request, step, fault)
         return self.send(200, *([merged(chunks)] if request.get("stream") is False else chunks))
 
@@ -70,18 +80,21 @@ class Handler(BaseHTTPRequestHandler):
             )
 
         text, reason = step.pop("content", ""), step.pop("done_reason", "stop")
+        error = step.pop("error", "runner crashed")
         first = chunk(text[:3], **({"logprobs": step.pop("logprobs")} if "logprobs" in step else {}))
         first.get("message", {}).update(step)
         if fault == "stutter":
             return [first, *[chunk("0")] * 31]
         if fault:
-            return [first, {"error": "runner crashed"}] if fault == "error" else [first]
+            return [first, {"error": error}] if fault == "error" else [first]
         counts = {"prompt_eval_count": 100, "eval_count": 10, "total_duration": 7 * 10**9}
         return [first, chunk(text[3:]), chunk("", done=True, done_reason=reason, **counts)]
 
     def manage(self, raw):
         if self.path == "/api/show":
-            return self.send(200, {"template": self.server.templates.get(json.loads(raw)["model"], "")})
+            given = self.server.templates.get(json.loads(raw)["model"], "")
+            modelfile = f'FROM blob\nTEMPLATE """{given}"""\n'
+            return self.send(200, {"template": self.server.choose_template(given), "modelfile": modelfile})
         self.server.other_posts.append((self.path, raw))
         if self.path == "/api/pull" and self.server.pull_error:
             return self.send(200, {"status": "pulling manifest"}, {"error": self.server.pull_error})
@@ -98,7 +111,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write("".join(json.dumps(one) + "\n" for one in objects).encode())
+        lines = (one if isinstance(one, bytes) else json.dumps(one).encode() + b"\n" for one in objects)
+        self.wfile.write(b"".join(lines))
 
     def log_message(self, *_):
         pass

@@ -1,16 +1,21 @@
+import errno
 import json
 import os
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
+from unittest.mock import Mock
 
 import nbformat
 import pytest
 from typer.testing import CliRunner
 
+import labkit
 from labkit.cli import app
 from labkit.commands import doctor
 from labkit.commands.start import FIRST_LESSON
+from labkit.model.catalog import COURSE_MODEL, RECIPES
 
 
 def run(*arguments):
@@ -128,3 +133,70 @@ def test_record_resumes_drops_what_is_unused_and_saves_the_replay(ollama, tmp_pa
     assert [
         json.loads(line)["reply"]["message"]["content"] for line in recorded.read_bytes().splitlines()
     ] == ["Two."]
+
+
+@pytest.mark.parametrize(
+    ("reason", "advice"),
+    [
+        ("write /models/blobs/sha256-77bc-partial: no space left on device", "The disk is full"),
+        ("write C:\\blobs\\sha256-77bc: There is not enough space on the disk.", "The disk is full"),
+        ("pull model manifest: 412: \nThe model requires a newer version of Ollama.", "Update Ollama"),
+        ("pull model manifest: 401: denied", "ollama signin"),
+        ("pull model manifest: 503: no healthy upstream", "busy or down"),
+        ("pull model manifest: file does not exist", "Check the model's name"),
+        ("max retries exceeded: unexpected EOF", "Run the same command to resume"),
+    ],
+)
+def test_a_failed_pull_gets_the_advice_that_fits(ollama, reason, advice):
+    ollama.pull_error = reason
+    message = run("setup", "--model", "other:1b").stderr
+    assert advice in message and ("model's name" in message) == ("model's name" in advice)
+    assert ("--from-hub" in run("setup", "--model", COURSE_MODEL).stderr) == ("disk" not in advice)
+
+
+def test_a_cut_download_from_the_hub_says_how_to_resume(ollama, monkeypatch):
+    hub = pytest.importorskip("labkit.model.hub", exc_type=ModuleNotFoundError)
+    httpx2 = pytest.importorskip("httpx2")
+    for error, advice in [
+        (httpx2.RemoteProtocolError("peer closed connection"), "Run the same command to resume"),
+        (httpx2.ReadTimeout(""), "ReadTimeout. Run the same command to resume"),
+        (RuntimeError("Data processing error"), "Run the same command to resume"),
+        (OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)), "The disk is full"),
+        (MemoryError(), "too little memory"),
+    ]:
+        monkeypatch.setattr(hub, "snapshot_download", Mock(side_effect=error))
+        result = run("setup", "--model", COURSE_MODEL, "--from-hub")
+        assert result.exit_code == 1 and advice in result.stderr
+
+
+def test_a_build_from_the_hub_gets_the_template_that_the_recordings_were_made_with(ollama, monkeypatch):
+    hub = pytest.importorskip("labkit.model.hub", exc_type=ModuleNotFoundError)
+    monkeypatch.setattr(hub, "download", lambda recipe: Path("weights"))
+    monkeypatch.setattr(hub, "write_gguf", lambda recipe, folder, target: target.write_bytes(b"GGUF"))
+    ollama.canned[f"/api/blobs/sha256:{sha256(b'GGUF').hexdigest()}"] = (201, b"")
+    os.environ["LABKIT_MODEL"] = COURSE_MODEL
+    assert run("setup", "--from-hub").exit_code == run("setup").exit_code == 0
+    assert len(ollama.other_posts) == 1 and "FIX  Model" not in run("doctor").stdout
+    sent = ollama.templates["labkit-granite3.3:2b"]
+    assert sha256(sent.encode()).hexdigest()[:16] == "d5bf8f0862411d3c"
+
+
+@pytest.mark.parametrize("is_installed", [False, True])
+def test_pulled_weights_keep_our_template_on_an_ollama_that_prefers_theirs(ollama, is_installed):
+    os.environ["LABKIT_MODEL"] = COURSE_MODEL
+    ollama.choose_template = lambda given: given if 'eq .Role "tool"' in given else "{# Jinja #}"
+    if is_installed:
+        ollama.models[labkit.MODEL], ollama.templates[labkit.MODEL] = "c" * 64, RECIPES[COURSE_MODEL].template
+        assert "outdated prompt template" in run("doctor").stdout
+    assert run("setup").exit_code == run("setup").exit_code == 0
+    assert [path for path, _ in ollama.other_posts] == ["/api/pull"] * (not is_installed) + ["/api/create"]
+    assert "FIX  Model" not in run("doctor").stdout
+
+
+def test_a_template_that_setup_cannot_enforce_is_not_called_outdated(ollama):
+    os.environ["LABKIT_MODEL"] = COURSE_MODEL
+    ollama.choose_template = lambda given: "{# Jinja #}"
+    for command in ("setup", "doctor", "setup"):
+        output = run(command).output
+        assert "OLLAMA_GO_TEMPLATE=1" in output and "outdated" not in output
+    assert [path for path, _ in ollama.other_posts] == ["/api/pull", "/api/create"]

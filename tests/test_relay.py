@@ -126,17 +126,21 @@ def test_no_model(ollama):
         ({"fault": "hang"}, "sent nothing for 0.5 s"),
         ({"content": "Half a rep", "fault": "die"}, "broke off in mid-reply"),
         ({"content": "Half a rep", "fault": "error"}, "runner crashed"),
-        ({"status": 500, "error": "out of memory"}, "status 500: out of memory"),
+        ({"status": 500, "error": "out of memory"}, "too little memory"),
         ({"status": 400, "error": "scripted does not support tools"}, "no support for native tool calls"),
         ({"thinking": "Next I write"}, "is a thinking model"),
     ],
 )
 def test_a_fault_is_named_and_nothing_partial_is_kept(ollama, step, message):
-    ollama.script = ["Finished work.", step, "Whole."]
+    # By prompt and not by turn: a busy machine may read the request that timed out after the next one.
+    steps = {"Earlier": "Finished work.", "Hi": step}
+    ollama.script = [lambda request: steps[request["messages"][0]["content"]]]
     say("Earlier")
-    os.environ["LABKIT_TIMEOUT"] = "0.5" if step.get("fault") == "hang" else "30"
+    os.environ["LABKIT_TIMEOUT"] = "0.5" if step.get("fault") == "hang" else ""
     with pytest.raises(ResponseError, match=message):
         say()
+    del os.environ["LABKIT_TIMEOUT"]
+    steps.update(Hi="Whole.", Earlier="Asked again.")
     the_player.cache_clear()
     assert (say(), say("Earlier")) == ("Whole.", "Finished work.")
 
@@ -152,10 +156,31 @@ def test_a_server_too_old_to_obey_that_is_refused(ollama):
         say()
 
 
-def test_a_cache_that_cannot_be_written_is_named(ollama):
+def test_a_cache_that_cannot_be_written_costs_one_notice_and_no_answer(ollama, caplog):
     paths.cache_dir().write_text("a file where the folder should be")
-    with pytest.raises(ResponseError, match="Set LABKIT_CACHE"):
-        say()
+    assert [say(text) for text in ("one", "two", "one")] == ["Hello."] * 3 and len(ollama.requests) == 2
+    [notice] = caplog.messages
+    assert "Cannot save new replies" in notice and "LABKIT_CACHE" in notice
+
+
+def test_a_line_cut_by_a_full_disk_spoils_no_other(ollama):
+    pytest.importorskip("resource")
+    program = """if True:
+        import resource, labkit
+        from labkit import paths
+        say = lambda text: print(labkit.chat_model().invoke(text).text)
+        say("before")
+        [file] = (paths.cache_dir() / "replies").iterdir()
+        roomy = resource.getrlimit(resource.RLIMIT_FSIZE)
+        for text, room in ("cut", file.stat().st_size + 100), ("lost", 0), ("lost too", 0):
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, roomy[1]))
+            say(text)
+        resource.setrlimit(resource.RLIMIT_FSIZE, roomy)
+        say("after")
+    """
+    done = subprocess.run([sys.executable, "-B", "-c", program], capture_output=True, text=True)
+    assert done.stdout.split() == ["Hello."] * 5 and done.stderr.count("Cannot save new replies") == 1
+    assert [one.request["messages"][0]["content"] for one in the_player().cached] == ["before", "after"]
 
 
 def test_a_cache_cut_by_a_crash_still_opens(ollama):
@@ -173,6 +198,8 @@ def test_a_cache_cut_by_a_crash_still_opens(ollama):
         ("0.0.0.0", "http://127.0.0.1:11434"),
         ("myhost", "http://myhost:11434"),
         ("myhost:8080", "http://myhost:8080"),
+        (' "myhost:8080" ', "http://myhost:8080"),
+        ("::", "http://[::1]:11434"),
         ("https://myhost/ollama", "https://myhost/ollama"),
     ],
 )

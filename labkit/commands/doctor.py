@@ -34,8 +34,12 @@ def findings() -> Iterator[Finding]:
         )
         subject = "Model"
         digest = server.installed_build(model)["digest"]
-        if not server.has_our_template(model):
-            raise LabkitError(f"{model} has an outdated prompt template. Run: {server.setup_command(model)}")
+        match server.template_state(model):
+            case "outdated":
+                fix = f"Run: {server.setup_command(model)}"
+                raise LabkitError(f"{model} has an outdated prompt template. {fix}")
+            case "overruled":
+                raise LabkitError(server.OVERRULED)
     except LabkitError as error:
         yield Finding(subject, False, str(error))
         return

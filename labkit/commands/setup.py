@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from labkit import paths
 from labkit.errors import LabkitError, ModelError
-from labkit.model import server
+from labkit.model import faults, server
 from labkit.model.catalog import PARAMETERS, RECIPES, Recipe, installed_name, library_name
 lazy from labkit.model import hub  # Its packages are an extra.
 
@@ -34,11 +34,14 @@ def set_up(model: str, from_hub: bool) -> None:
                     _build_from_hub(client, name, recipe)
                 else:
                     _pull(client, model, recipe)
-            elif recipe and not server.has_our_template(name):
+            elif recipe and server.template_state(name) == "outdated":
                 _say(f"Updating the prompt template of {name}.")
                 _apply_recipe(client, name, name, recipe)
-        except (ollama.ResponseError, httpx.HTTPError, OSError) as error:
-            raise LabkitError(f"Could not get {model}: {error}. Run the same command to resume.") from error
+        except (ollama.ResponseError, httpx.HTTPError, OSError, MemoryError) as error:
+            reason = "out of memory" if isinstance(error, MemoryError) else str(error).rstrip(".")
+            raise LabkitError(f"Could not get {model}: {reason}. {faults.download_advice(reason)}") from error
+        if server.template_state(name) == "overruled":
+            _say(server.OVERRULED)
         _say(f"Ready: {name}, build {server.installed_build(name)['digest'][:12]}.")
 
 
@@ -55,18 +58,20 @@ def _pull(client: ollama.Client, model: str, recipe: Recipe | None) -> None:
         try:
             _show_progress(client.pull(model, stream=True))
         except ollama.ResponseError as error:
-            way_round = server.setup_command(model, from_hub=True)
-            advice = (
-                f"If the library is out of reach, run: {way_round}" if recipe else "Check the model's name."
-            )
+            advice = faults.download_advice(error.error)
+            if recipe and not faults.is_of_this_machine(error.error):
+                advice += (
+                    f" If the library is out of reach, run: {server.setup_command(model, from_hub=True)}"
+                )
             raise LabkitError(f"Ollama could not pull {model}: {error.error}\n{advice}") from error
     if recipe:
         _apply_recipe(client, installed_name(model), model, recipe)
 
 
 def _apply_recipe(client: ollama.Client, name: str, weights_of: str, recipe: Recipe) -> None:
+    template = recipe.pulled_template
     _show_progress(
-        client.create(name, from_=weights_of, template=recipe.template, parameters=PARAMETERS, stream=True)
+        client.create(name, from_=weights_of, template=template, parameters=PARAMETERS, stream=True)
     )
 
 
@@ -118,7 +123,10 @@ def _running_server() -> Iterator[None]:
         yield
         return
     log = paths.cache_dir() / "ollama.log"
-    process = _start(program, log)
+    try:
+        process = _start(program, log)
+    except OSError as error:
+        raise LabkitError(f"Could not start Ollama: {error}. Run `ollama serve` yourself.") from error
     try:
         _wait_for_server(log)
         yield

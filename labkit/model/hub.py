@@ -11,16 +11,23 @@ import gguf
 import ml_dtypes  # noqa: F401  (teaches NumPy the bfloat16 that the weights are stored in)
 import numpy as np
 from huggingface_hub import snapshot_download
+from huggingface_hub.errors import XetDownloadError
+from huggingface_hub.utils import httpx as hub_httpx  # Another package than ours, with errors of its own.
 from safetensors import safe_open
+from socksio import SOCKSError
 from tqdm import tqdm
 
 from labkit.model.catalog import Recipe
 
 
 def download(recipe: Recipe) -> Path:
-    """Fetch the weights. The hub's cache keeps finished files, so a second call resumes."""
+    """Fetch the weights. The hub's cache keeps finished files, so a second call resumes. Raises OSError."""
     wanted = ["config.json", "tokenizer.json", "model*.safetensors"]
-    return Path(snapshot_download(recipe.repository, allow_patterns=wanted))
+    try:
+        return Path(snapshot_download(recipe.repository, allow_patterns=wanted))
+    # hf_xet, which fetches the large files, raises RuntimeError.
+    except (hub_httpx.HTTPError, SOCKSError, XetDownloadError, RuntimeError) as error:
+        raise OSError(str(error) or type(error).__name__) from error
 
 
 def write_gguf(recipe: Recipe, folder: Path, target: Path) -> None:

@@ -16,11 +16,15 @@ from pydantic import BaseModel, ValidationError
 from labkit import environment
 from labkit.errors import LabkitError, ModelError
 from labkit.model import server, settings
+from labkit.model.faults import PASSING
 from labkit.model.player import merged, the_player
 from labkit.model.recordings import Json
 
 LOOPBACK = "127.0.0.1"
 MAX_REQUEST_BYTES = 8_000_000
+
+# Once a reply has begun, Ollama's protocol can carry an error's text but not its status.
+_status_in_mid_reply: dict[str, int] = {}
 
 
 def url() -> str:
@@ -31,7 +35,14 @@ def url() -> str:
 
 def unwrapped[OurError: LabkitError](error: OurError | ResponseError) -> OurError | ModelError:
     """The error that the relay sent, out of the wrapping in which Ollama's client raises it."""
-    return ModelError(error.error, error.status_code) if isinstance(error, ResponseError) else error
+    if not isinstance(error, ResponseError):
+        return error
+    status = error.status_code if error.status_code > 0 else _status_in_mid_reply.get(error.error, PASSING)
+    return ModelError(error.error, status)
+
+
+def _status_of(error: LabkitError) -> int:
+    return error.status if isinstance(error, ModelError) else 500
 
 
 @cache
@@ -123,6 +134,7 @@ class _Handler(BaseHTTPRequestHandler):
             for chunk in chunks:
                 self._write_chunk(chunk)
         except LabkitError as error:
+            _status_in_mid_reply[str(error)] = _status_of(error)
             self._write_chunk({"error": str(error)})
         self.wfile.write(b"0\r\n\r\n")
 
@@ -132,7 +144,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_error(self, error: LabkitError) -> None:
         self.close_connection = True  # The body may be unread.
-        self._send(error.status if isinstance(error, ModelError) else 500, {"error": str(error)})
+        self._send(_status_of(error), {"error": str(error)})
 
     def _send(self, status: int, body: Json) -> None:
         data = json.dumps(body).encode()

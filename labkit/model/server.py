@@ -1,51 +1,60 @@
-"""Talk to the real Ollama server, and turn each way it can fail into a cause and a fix."""
+"""Talk to the real Ollama server. Every `ModelError` from here has one of the statuses in `faults`."""
 
 import json
 import os
 import re
 import shutil
+import threading
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from ipaddress import ip_address
+from typing import Literal
 
 import httpx
 from ollama._client import _parse_host
+from socksio import SOCKSError
 
+from labkit import environment
 from labkit.errors import ModelError
 from labkit.model import settings
-from labkit.model.catalog import COURSE_MODEL, RECIPES, library_name
+from labkit.model.catalog import RECIPES, library_name, listed_name, setup_command
+from labkit.model.faults import BAD_REQUEST, PASSING, UNAVAILABLE, UPDATE, DeadEnd, refusal
 from labkit.model.recordings import Json
 
 REPEATING = "The model kept repeating one token, so Ollama ended its reply."
+OVERRULED = (
+    "Ollama uses the prompt template inside the weights, in place of the course's. "
+    "Set OLLAMA_GO_TEMPLATE=1 where Ollama starts, and restart it."
+)
 
 _STATUS_TIMEOUT_SECONDS = 5
+_NOTICE_AFTER_SECONDS = 60
 _REPEATS_BEFORE_ABORT = 30  # After that many of one token, Ollama ends a reply without a word.
 _OLDEST_VERSION = (0, 12, 11)  # The first with both log probabilities and `truncate: false`.
 
 
-class DeadEnd(ModelError):
-    """Ollama cannot finish this request. Unlike an outage, that is a result, and would happen again."""
-
-
 def address() -> httpx.URL:
     """`OLLAMA_HOST` as Ollama's own client reads it."""
-    text = os.environ.get("OLLAMA_HOST", "").strip()
-    try:
+    text = environment.ollama_host()
+    with suppress(ValueError, httpx.InvalidURL):
         url = httpx.URL(_parse_host(text))
-    except (ValueError, httpx.InvalidURL) as error:
-        raise ModelError(f"OLLAMA_HOST is {text!r}, which is no address. Write host or host:port.") from error
-    # A server listens on "every address", but Windows cannot connect to that.
-    return url.copy_with(host={"0.0.0.0": "127.0.0.1", "::": "::1"}.get(url.host, url.host))
+        if url.scheme in ("http", "https"):
+            # A server listens on "every address", but Windows cannot connect to that.
+            return url.copy_with(host={"0.0.0.0": "127.0.0.1", "::": "::1"}.get(url.host, url.host))
+    raise ModelError(f"OLLAMA_HOST is {text!r}, which is no address. Write host or host:port.", UNAVAILABLE)
 
 
 def is_local() -> bool:
     host = address().host
-    return host in ("localhost", "::1") or host.startswith("127.")
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"
 
 
 def version() -> str:
-    return str(_get("/api/version")["version"])
+    return str(_get("/api/version", "version")["version"])
 
 
 def supported_version() -> str:
@@ -53,41 +62,34 @@ def supported_version() -> str:
     numbers = tuple(map(int, re.findall(r"\d+", found)[:3]))
     if (0, 0, 0) < numbers < _OLDEST_VERSION:  # 0.0.0 is a source build.
         oldest = ".".join(map(str, _OLDEST_VERSION))
-        raise ModelError(
-            f"Ollama is {found}; the course needs {oldest} or later: https://ollama.com/download"
-        )
+        raise ModelError(f"Ollama is {found}; the course needs {oldest} or later. {UPDATE}", UNAVAILABLE)
     return found
 
 
 def installed_models() -> list[Json]:
-    return list(_get("/api/tags")["models"] or [])
+    return list(_get("/api/tags", "models")["models"] or [])
 
 
 def installed_build(model: str) -> Json:
     """What identifies the installed copy of `model`, or an error that says how to get one."""
-    full_name = (model if ":" in model else f"{model}:latest").lower()
     for entry in installed_models():
-        if entry["name"].lower() == full_name:
+        if listed_name(entry["name"]) == listed_name(model):
             quantization = entry.get("details", {}).get("quantization_level")
             return {"digest": entry["digest"], "quantization": quantization}
-    if not is_local():
-        fix = f"On that machine, run: {setup_command(model)}"
-        raise ModelError(f"Ollama at {address().host} is running, but lacks the model {model}. {fix}")
-    raise ModelError(f"Ollama is running, but lacks the model {model}. Run: {setup_command(model)}")
+    where, run = ("", "Run") if is_local() else (f" at {address().host}", "On that machine, run")
+    fix = f"{run}: {setup_command(model)}"
+    raise ModelError(f"Ollama{where} is running, but lacks the model {model}. {fix}", UNAVAILABLE)
 
 
-def has_our_template(model: str) -> bool:
-    """False if labkit has a prompt template for this installed model, and the model carries another."""
-    recipe = RECIPES.get(library_name(model))
-    return recipe is None or _get("/api/show", {"model": model}).get("template") == recipe.template
-
-
-def setup_command(model: str, from_hub: bool = False) -> str:
-    """The command that gets `model`, as this user must type it."""
-    name = library_name(model)
-    from_hub = from_hub or (name in RECIPES and RECIPES[name].library_gb is None)
-    runner = f"uv run {'--extra hub ' * from_hub}" if "UV" in os.environ else ""  # `uv run` sets UV.
-    return f"{runner}labkit setup{f' --model {name}' * (name != COURSE_MODEL)}{' --from-hub' * from_hub}"
+def template_state(model: str) -> Literal["fine", "outdated", "overruled"]:
+    """Whether Ollama uses our template for an installed model. `labkit setup` can mend only `outdated`."""
+    if not (recipe := RECIPES.get(library_name(model))):
+        return "fine"
+    # `template` is the one that Ollama chose to use, and `modelfile` holds the one that it was given.
+    shown = _get("/api/show", "modelfile", {"model": model})
+    if shown.get("template") in (recipe.template, recipe.pulled_template):
+        return "fine"
+    return "overruled" if recipe.pulled_template in shown["modelfile"] else "outdated"
 
 
 def stream_reply(path: str, request: Json) -> Iterator[Json]:
@@ -96,71 +98,82 @@ def stream_reply(path: str, request: Json) -> Iterator[Json]:
     body = {"think": False, **request, "stream": True, "truncate": False, "shift": False}
     seconds = settings.timeout_seconds()
     timeout = httpx.Timeout(seconds, connect=_STATUS_TIMEOUT_SECONDS)
-    with _explained(seconds), _client().stream("POST", path, json=body, timeout=timeout) as response:
+    with (
+        _explained(seconds, "If it is only slow, raise LABKIT_TIMEOUT. Otherwise restart it.", PASSING),
+        _notice_of_wait(seconds) as notice,
+        _client().stream("POST", path, json=body, timeout=timeout) as response,
+    ):
+        notice.cancel()  # Ollama sends its headers with the first token.
         if response.is_error:
-            raise _refusal(_error_text(response), response.status_code, request["model"])
+            raise refusal(_error_text(response), response.status_code, request["model"])
         latest: deque[str] = deque(maxlen=_REPEATS_BEFORE_ABORT)
         for line in filter(None, response.iter_lines()):
             chunk = json.loads(line)
             if "error" in chunk:
-                raise _refusal(str(chunk["error"]), 500, request["model"])
+                raise refusal(str(chunk["error"]), 500, request["model"])
             yield chunk
             if chunk.get("done"):
                 return
             latest.append(chunk.get("message", {}).get("content", chunk.get("response", "")).strip())
         if len(latest) == latest.maxlen and len(set(latest)) == 1:
-            raise DeadEnd(REPEATING, 400)
+            raise DeadEnd(REPEATING, BAD_REQUEST)
         raise httpx.ReadError("the reply has no end")
 
 
-def _refusal(reason: str, status: int, model: str) -> ModelError:
-    if "exceeds" in reason and "context" in reason:
-        fix = "Shorten it, or raise num_ctx, as in labkit.chat_model(num_ctx=8192)."
-        return DeadEnd(f"The prompt is longer than the model's context window. {fix}", 400)
-    if "does not support tools" in reason:
-        return ModelError(f"{model} has no support for native tool calls. Use text ReAct with it.", 400)
-    if status == 400:
-        return ModelError(f"Ollama refused the request: {reason}", 400)
-    return ModelError(f"Ollama failed with status {status}: {reason[:300]}. Restart it, then try again.")
+@contextmanager
+def _notice_of_wait(seconds: float) -> Iterator[threading.Timer]:
+    text = (
+        "Still waiting for Ollama. It loads the model and reads the whole prompt before its first word, "
+        f"which takes minutes on a slow or busy machine. The limit is {seconds:g} s (LABKIT_TIMEOUT)."
+    )
+    timer = threading.Timer(_NOTICE_AFTER_SECONDS, environment.notify, [text])
+    timer.daemon = True
+    timer.start()
+    try:
+        yield timer
+    finally:
+        timer.cancel()
 
 
 def _error_text(response: httpx.Response) -> str:
     response.read()
-    is_json = "json" in response.headers.get("content-type", "")
-    return str(response.json().get("error")) if is_json else response.text
+    with suppress(ValueError, LookupError, TypeError):
+        return str(response.json()["error"])
+    return response.reason_phrase  # A gateway's page of HTML says no more than that.
 
 
-def _get(path: str, about: Json | None = None) -> Json:
-    seconds = min(_STATUS_TIMEOUT_SECONDS, settings.timeout_seconds())
-    with _explained(seconds):
-        response = _client().request("POST" if about else "GET", path, json=about, timeout=seconds)
-        if response.is_error:
-            raise _refusal(_error_text(response), response.status_code, settings.model())
-        return dict(response.json())
+def _get(path: str, expected_field: str, about: Json | None = None) -> Json:
+    # These need no model, so a server that leaves one unanswered is as good as down.
+    with _explained(_STATUS_TIMEOUT_SECONDS, "Restart it.", UNAVAILABLE):
+        response = _client().request("POST" if about else "GET", path, json=about)
+    if response.is_error and response.status_code not in (400, 404, 405):  # Ollama knows these requests.
+        raise refusal(_error_text(response), response.status_code, settings.model())
+    with suppress(ValueError, TypeError):
+        if expected_field in (answer := dict(response.json())):
+            return answer
+    where = address().netloc.decode()
+    raise ModelError(f"The server at {where} does not answer as Ollama does. Check OLLAMA_HOST.", UNAVAILABLE)
 
 
 @contextmanager
-def _explained(seconds: float) -> Iterator[None]:
+def _explained(seconds: float, fix_for_silence: str, status_of_silence: int) -> Iterator[None]:
     where = address().netloc.decode()
     try:
         yield
-    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-        raise ModelError(_why_unreachable(where)) from error
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, SOCKSError) as error:
+        raise ModelError(_why_unreachable(where, error), UNAVAILABLE) from error
     except httpx.TimeoutException as error:
-        fix = "Restart it. If it is only slow to reply, raise LABKIT_TIMEOUT."
-        raise ModelError(f"Ollama at {where} sent nothing for {seconds:g} s. {fix}") from error
-    except httpx.HTTPError as error:
+        cause = f"Ollama at {where} sent nothing for {seconds:g} s."
+        raise ModelError(f"{cause} {fix_for_silence}", status_of_silence) from error
+    except (httpx.HTTPError, json.JSONDecodeError) as error:  # The second is a line that was cut short.
         fix = "It may have run out of memory. Run `labkit doctor`, then try again."
-        raise ModelError(f"Ollama at {where} broke off in mid-reply. {fix}") from error
-    except json.JSONDecodeError as error:
-        raise ModelError(
-            f"The server at {where} does not answer as Ollama does. Check OLLAMA_HOST."
-        ) from error
+        raise ModelError(f"Ollama at {where} broke off in mid-reply. {fix}", PASSING) from error
 
 
-def _why_unreachable(where: str) -> str:
+def _why_unreachable(where: str, error: Exception) -> str:
     if not is_local():
-        return f"Ollama is not running at {where}, or cannot be reached. Start it there, or fix OLLAMA_HOST."
+        fix = "Start it there, or check OLLAMA_HOST and your proxy."
+        return f"Ollama is not running at {where}, or cannot be reached ({error}). {fix}"
     command = setup_command(settings.model())
     if shutil.which("ollama"):
         return f"Ollama is installed, but not running at {where}. Run `ollama serve`, or: {command}"
@@ -169,9 +182,10 @@ def _why_unreachable(where: str) -> str:
 
 
 def _client() -> httpx.Client:
-    return _client_for(address(), use_proxy=not is_local())
+    return _client_for(address(), not is_local(), os.environ.get("OLLAMA_API_KEY", "").strip())
 
 
 @cache
-def _client_for(url: httpx.URL, use_proxy: bool) -> httpx.Client:
-    return httpx.Client(base_url=url, trust_env=use_proxy)
+def _client_for(url: httpx.URL, use_proxy: bool, key: str) -> httpx.Client:
+    headers = {"Authorization": f"Bearer {key}"} if key else {}  # As Ollama's own client does.
+    return httpx.Client(base_url=url, trust_env=use_proxy, headers=headers, timeout=_STATUS_TIMEOUT_SECONDS)

@@ -12,8 +12,9 @@ from labkit.model.catalog import COURSE_MODEL, installed_name
 Mode = Literal["auto", "replay", "live"]
 MODEL_FILE = "data/recordings/model.txt"
 
-# Two cores take about 150 s to read a full context window before they write the first token.
-DEFAULT_TIMEOUT_SECONDS = 180
+# Ollama is silent while it loads a model and reads a prompt. Two idle cores take about 150 s to read a full
+# context window, and busy ones up to five times that.
+DEFAULT_TIMEOUT_SECONDS = 900
 
 
 def configure(*, model: str | None = None, mode: Mode | None = None, host: str | None = None) -> None:
