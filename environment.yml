@@ -10,5 +10,4 @@ dependencies:
   - pip:
       - --editable .[hub]  # pyproject.toml holds the pins.
       - hypothesis
-      - openpyxl
       - pytest

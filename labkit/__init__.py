@@ -7,9 +7,12 @@ lazy from labkit.errors import LabkitError
 lazy from labkit.experiments.bench import bench
 lazy from labkit.experiments.choice import first_action, probe
 lazy from labkit.experiments.failures import failure_counts
+lazy from labkit.experiments.reader import read
+lazy from labkit.experiments.results import load_results, save_results
 lazy from labkit.experiments.statistics import paired, pass_k, rates, scorecard
 lazy from labkit.experiments.sweep import sweep
-lazy from labkit.experiments.tasks import load_tasks
+lazy from labkit.experiments.task_files import load_tasks
+lazy from labkit.experiments.tasks import is_correct
 lazy from labkit.grounding import audit
 lazy from labkit.model import settings as _settings
 lazy from labkit.model.capture import capture
@@ -24,8 +27,9 @@ lazy from labkit.systems.parser import parse_reply
 lazy from labkit.systems.react import react
 lazy from labkit.tools import all_tools, relabel
 lazy from labkit.tools.narrow import narrow_tools
-lazy from labkit.trace import Trace
-lazy from labkit.views.cards import compare, save_html, show, show_prompt
+lazy from labkit.tools.own import load_tools
+lazy from labkit.trace import Answer, Refusal, Trace
+lazy from labkit.views.cards import compare, show, show_prompt
 lazy from labkit.views.charts import (
     plot_confusion,
     plot_cost,
@@ -35,6 +39,7 @@ lazy from labkit.views.charts import (
     timeline,
 )
 lazy from labkit.views.explorer import explore
+lazy from labkit.views.pages import save_html
 lazy from labkit.views.stepper import step_through
 
 environment.disarm()

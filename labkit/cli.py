@@ -12,7 +12,7 @@ import typer
 from typer import Argument, Option
 
 from labkit.errors import LabkitError
-from labkit.systems import BENCHED, MAX_QUESTION_CHARACTERS, NAMES
+from labkit.systems import MAX_QUESTION_CHARACTERS, NAMES
 lazy from labkit.commands import start as course
 lazy from labkit.commands.ask import run_question
 lazy from labkit.commands.bench import run_bench
@@ -23,6 +23,10 @@ lazy from labkit.model import catalog, settings
 lazy from labkit.views.lines import as_text
 
 Bank = Annotated[Path | None, Option(exists=True, file_okay=False, help="The folder of another bank.")]
+OwnTools = Annotated[
+    str | None,
+    Option(metavar="FILE|URL", help="Your tools: a Python file that defines `tools`, or an MCP server."),
+]
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -91,17 +95,20 @@ def setup(
 @app.command()
 def ask(
     question: Annotated[str, Argument(metavar="QUESTION")],
-    system: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(NAMES)}.")] = "react",
+    system: Annotated[
+        str, Option(metavar="NAME", help=f"One of {', '.join(NAMES)}, or FILE:NAME.")
+    ] = "react",
+    tools: OwnTools = None,
     data: Bank = None,
     web: Annotated[bool, Option("--web", help="Let web_search use the real web.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Run one question, and print its trace."""
-    if system not in NAMES:
-        raise typer.BadParameter(f"choose one of {', '.join(NAMES)}.", param_hint="--system")
+    if tools and (data or web):
+        raise typer.BadParameter("--data and --web are for the course's tools.", param_hint="--tools")
     if not 0 < len(question.strip()) <= MAX_QUESTION_CHARACTERS:
         raise typer.BadParameter(f"give 1 to {MAX_QUESTION_CHARACTERS:,} characters.", param_hint="QUESTION")
-    trace = run_question(question, system, data, web)
+    trace = run_question(question, _system(system, "--system"), tools, data, web)
     typer.echo(json.dumps(trace.summary()) if as_json else as_text(trace))
     if trace.outcome == "failed":
         if as_json:
@@ -112,9 +119,23 @@ def ask(
 @app.command()
 def bench(
     tasks: Annotated[
-        Path | None, Option(metavar="FILE", help="Tasks as JSON Lines or CSV. Default: the course's 50.")
+        Path | None,
+        Option(metavar="FILE", help="Tasks as .xlsx, .csv or JSON Lines. Default: the course's 50."),
     ] = None,
-    systems: Annotated[str, Option(metavar="A,B", help="The systems to run.")] = ",".join(BENCHED),
+    tools: OwnTools = None,
+    systems: Annotated[
+        str | None,
+        Option(
+            metavar="A,B", help=f"From {', '.join(NAMES)}, or FILE:NAME. Default: all that fit but narrow."
+        ),
+    ] = None,
+    grader: Annotated[
+        str | None, Option(metavar="FILE:NAME", help="Your function of a task and a trace.")
+    ] = None,
+    report: Annotated[Path | None, Option(metavar="FILE", help="Write the results as one HTML page.")] = None,
+    save: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Save the runs: .json with traces, or .csv.")
+    ] = None,
     data: Bank = None,
     models: Annotated[str, Option(metavar="A,B", help="Default: LABKIT_MODEL, or granite3.3:2b.")] = "",
     repeats: Annotated[int, Option(min=1, help="Tries at each task, each with its own seed.")] = 1,
@@ -124,12 +145,20 @@ def bench(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object for each run.")] = False,
 ) -> None:
     """Run and grade a suite of tasks. After an interrupt, the same command resumes."""
-    names = _listed(systems.lower())
-    if not names or not set(names) <= set(NAMES):
-        raise typer.BadParameter(f"choose from {', '.join(NAMES)}.", param_hint="--systems")
+    names = None
+    if systems is not None:
+        # A file's name may hold spaces, so only there do they not separate.
+        parts = [part.strip() for part in systems.split(",")]
+        names = [
+            _system(name, "--systems") for part in parts for name in ([part] if ":" in part else part.split())
+        ]
+        names = list(dict.fromkeys(names)) or [_system("", "--systems")]
     options = {"data": data, "models": _listed(models), "repeats": repeats, "temperature": temperature}
     with _errors_as_messages():
-        run_bench(names, tasks, as_json, **options)
+        if not run_bench(
+            as_json, report, save or [], systems=names, tasks=tasks, tools=tools, grader=grader, **options
+        ):
+            raise typer.Exit(1)
 
 
 @app.command()
@@ -137,6 +166,14 @@ def record(notebooks: Annotated[list[Path] | None, Argument(metavar="[NOTEBOOK].
     """Record the notebooks (by default all) on the installed model, and refresh their outputs."""
     with _errors_as_messages():
         record_notebooks(notebooks or [])
+
+
+def _system(name: str, option: str) -> str:
+    if ":" not in name and name.lower() not in NAMES:
+        raise typer.BadParameter(
+            f"choose from {', '.join(NAMES)}, or FILE:NAME for your own.", param_hint=option
+        )
+    return name if ":" in name else name.lower()
 
 
 def _listed(text: str) -> list[str]:

@@ -7,24 +7,16 @@ from typing import NamedTuple
 
 from text_to_num import alpha2digit
 
+from labkit.dates import DATE
 from labkit.numbers import SCALES, read_number
 
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
-_YEAR = r"(?:19|20)\d\d(?![.,]?\d)"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
 _NOT_FIGURES = re.compile(
-    rf"\b(?!usd)[a-z]+-?\d+\b|\b{_YEAR}-\d\d(?:-\d\d)?\b|\b\d\d?/(?:\d\d?/)?{_YEAR}|https?://\S+"
-    rf"|(?:(?<![\w$.,]){_DAY} (?:of )?)?\b{_MONTH}\b(?: {_DAY}\b(?![.,]?\d))?(?:(?:,| of)? {_YEAR})?"
-    rf"|\b(?:in|of|for|since|during|year) {_YEAR}(?=[,.):]|$| (?:is|was|were|by)\b)"
-    r"|\b\d+(?:st|nd|rd|th)\b|^ {0,8}\d\d?[.)] (?=\S)",
+    r"\b(?!usd)[a-z]+-?\d+\b|\b\d\d?/\d\d?/\d{4}|https?://\S+|\b\d+(?:st|nd|rd|th)\b|^ {0,8}\d\d?[.)] (?=\S)",
     re.MULTILINE,
 )
 _SCALES: dict[str, int | Decimal] = {**SCALES, "k": 10**3, "bn": 10**9, "cents": Decimal("0.01")}
 _FIGURE = re.compile(
-    r"(?P<minus>(?<![\w)%] )(?<![\w)%])[-−]|(?<=[a-z] )[-−])?(?P<sign>(?:[$€£]|usd) ?)?"
+    r"(?P<minus>(?<![\w)%] )(?<![\w)%])[-−]|(?<=[a-z] )[-−]|negative )?(?P<sign>(?:[$€£]|usd) ?)?"
     r"(?P<digits>(?:(?<=usd)|(?<![\w.]))\.?\d+(?:[.,]\d+)*)"
     rf"(?:(?:e| ?[x×*] ?10 ?\^ ?)(?P<exponent>[+-]?\d{{1,3}})\b)?(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?"
     r"(?:(?P<percent> ?%| per ?cent)|(?P<money> (?:us )?(?:dollars?|usd|euros?)\b))?"
@@ -45,6 +37,7 @@ class Figure(NamedTuple):
 
 def plain(text: str) -> str:
     """Lower case, with numbers in digits, no markup, and "@" for whatever only looks like a figure."""
+    text = re.sub(r"([$€£])([-−])", r"\2\1", re.sub(r"(?<=\d)M\b", " million", text.replace("¢", " cents")))
     text = re.sub(r"\\(?:boxed|text|mathbf)|\\[()\[\]]|\\(?=[$%])|(?<=\d)\{(?=,)|(?<=,)\}", "", text.lower())
     text = (
         text.replace("’", "'")
@@ -56,7 +49,8 @@ def plain(text: str) -> str:
     pieces = _KEPT_AS_WORDS.split(text)
     text = "".join(piece if n % 2 else alpha2digit(piece, "en", 0) for n, piece in enumerate(pieces))
     text = re.sub(r"(\d+) dollars?,? and (\d\d?) cents?", lambda m: f"${m[1]}.{m[2]:0>2}", text)
-    text = _NOT_FIGURES.sub("@", text)
+    # A year alone stays, since "a total of 1950" looks just like one.
+    text = _NOT_FIGURES.sub("@", DATE.sub(lambda found: found[0] if found["whole_year"] else "@", text))
     # Groups of three set off by spaces or apostrophes, as in 6 373 628.
     grouped = r"(?<![\d.,])\d{1,3}(?:[ \u00a0\u202f']\d{3})+(?!\d)"
     return re.sub(grouped, lambda m: re.sub(r"\D", "", m[0]), text)

@@ -24,7 +24,8 @@ class Finding(NamedTuple):
 
 def audit(trace: Trace) -> list[Finding]:
     """A finding for each figure in a formula or in the answer. A source shows where, never that it fits."""
-    known = dict.fromkeys(_spellings(figures_in(trace.question)), "the question")
+    years = map(Decimal, re.findall(r"\b\d{4}\b", trace.question))
+    known = dict.fromkeys([*_spellings(figures_in(trace.question)), *years], "the question")
     rows, written_in = 0, "the code"
     findings: list[Finding] = []
     for step, span in enumerate(trace.spans):

@@ -1,6 +1,7 @@
 """The record of one run. Every view and experiment works from this alone."""
 
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
@@ -8,6 +9,29 @@ Author = Literal["model", "runtime", "person"]
 Outcome = Literal["answered", "refused", "stopped", "failed", "escalated"]  # The last: passed to a person.
 Kind = Literal["question", "model", "tool", "handoff", "correction", "limit", "error"]
 Problem = Literal["parse error", "empty reply", "tool call as text", "cut off", "tool error", "unknown tool"]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a system returns if it knows its result: a number, a name, a bool or a date. `text` words it."""
+
+    value: Any
+    text: str = ""
+
+    def __str__(self) -> str:
+        return self.text or (
+            {True: "yes", False: "no"}[self.value] if isinstance(self.value, bool) else str(self.value)
+        )
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """What a system returns if it knows that it cannot answer."""
+
+    text: str = "I cannot answer that."
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Span(BaseModel):
@@ -38,6 +62,16 @@ class Trace(BaseModel):
     outcome: Outcome
     answer: str | None = None  # None if the run stopped or failed.
     value: int | float | None = None  # The one figure that the answer gives as its result.
+    result: str | None = None  # A result that is no figure: a name, yes, no or a date.
+    read_by: Literal["system", "rules", "model"] | None = None  # Who said what the result is.
+
+    @classmethod
+    def failed(cls, question: str, reason: str) -> Self:
+        """A run that never got going."""
+        return cls(
+            spans=[Span(kind="question", output=question), Span(kind="error", output=reason)],
+            outcome="failed",
+        )
 
     @property
     def question(self) -> str:
@@ -77,6 +111,8 @@ class Trace(BaseModel):
         return {
             "answer": self.answer,
             "value": self.value,
+            "result": self.result,
+            "read_by": self.read_by,
             "outcome": self.outcome,
             "tool_calls": calls,
             "model_calls": len(self.model_calls),

@@ -14,7 +14,6 @@ from ollama import ResponseError
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from labkit.answers import read_answer
 from labkit.model.player import the_player
 from labkit.model.recordings import as_text
 from labkit.trace import Span, Trace
@@ -34,8 +33,7 @@ def traced(agent: Callable[..., str | None], *models: Any) -> Callable[[str], Tr
             spans.append(_as_span(entry).model_copy(update={"start": spans[-1].start + spans[-1].seconds}))
         if answer is None:
             return Trace(spans=spans, outcome="stopped")
-        value, refused = read_answer(answer, question)
-        return Trace(spans=spans, outcome="refused" if refused else "answered", answer=answer, value=value)
+        return Trace(spans=spans, outcome="answered", answer=answer)
 
     return run
 

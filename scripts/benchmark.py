@@ -108,7 +108,7 @@ def bench_replay() -> None:
 def overhead() -> None:
     """All the time that is not Ollama's own, so LangChain's share counts against labkit too."""
     questions = [item.question for item in load_questions("unseen")[:6]]
-    with the_player().comparison(replay_only=False) as comparison:
+    with the_player().comparison() as comparison:
         wall = sum(seconds(labkit.react, question) for question in questions)
     model = sum(call.seconds for call in comparison.calls)
     print(f"{len(questions)} live runs: {wall:.2f} s, Ollama {model:.2f} s, added {wall / model - 1:.1%}")

@@ -8,8 +8,8 @@ from langchain_classic.agents import AgentExecutor, create_react_agent
 from langchain_core.prompts import PromptTemplate
 
 import labkit
-from labkit.commands.bench import report
 from labkit.systems.react import MAX_TURNS
+from labkit.views.summary import as_text
 
 
 def main(every: int = 5) -> None:
@@ -20,7 +20,7 @@ def main(every: int = 5) -> None:
     agent = create_react_agent(labkit.chat_model(), tools, prompt)
     theirs = AgentExecutor(agent=agent, tools=tools, max_iterations=MAX_TURNS, handle_parsing_errors=True)
     print(
-        report(
+        as_text(
             labkit.bench({"ours": "classic", "docstring's": theirs}, labkit.load_tasks()[::every], full=True)
         )
     )

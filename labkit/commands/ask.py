@@ -1,15 +1,20 @@
 """Run one question through one system."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler
 from tqdm import tqdm
 
-import labkit
 from labkit.errors import LabkitError
+from labkit.experiments.entrants import entrant
+from labkit.experiments.reader import read
 from labkit.model.capture import NoModel
-from labkit.trace import Span, Trace
+from labkit.tools import all_tools
+from labkit.tools.own import load_tools
+from labkit.trace import Trace
 
 
 class _Progress(BaseCallbackHandler):
@@ -23,14 +28,18 @@ class _Progress(BaseCallbackHandler):
         self._bar.update()
 
 
-def run_question(question: str, system: str, data: Path | None, web: bool) -> Trace:
+def run_question(question: str, system: str, tools: str | None, data: Path | None, web: bool) -> Trace:
     """Always a trace, so that a script gets the same object on failure."""
+    # Standard output is for the result, and a user's tools may print.
+    bar = tqdm(bar_format="{n} model calls done, {elapsed}", leave=False, disable=None)
     try:
-        tools = labkit.all_tools(data, web=web)
-        with tqdm(bar_format="{n} model calls done, {elapsed}", leave=False, disable=None) as bar:
-            return getattr(labkit, system)(question, tools, labkit.chat_model(callbacks=[_Progress(bar)]))
+        with bar, redirect_stdout(sys.stderr):
+            offered = load_tools(tools) if tools else all_tools(data, web=web)
+            trace = entrant(system, offered, are_chosen=bool(tools or data), callbacks=[_Progress(bar)]).run(
+                question
+            )
+            return read(trace)
     except NoModel as error:
         return error.trace
     except LabkitError as error:
-        spans = [Span(kind="question", output=question), Span(kind="error", output=str(error))]
-        return Trace(spans=spans, outcome="failed")
+        return Trace.failed(question, str(error))

@@ -11,8 +11,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
-from labkit.commands.files import replace_file
 from labkit.errors import LabkitError
+from labkit.saving import replace_file
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 

@@ -8,12 +8,12 @@ from tqdm import tqdm
 
 from labkit import paths
 from labkit.commands import notebooks
-from labkit.commands.files import replace_file
 from labkit.errors import LabkitError
 from labkit.model import settings
 from labkit.model.catalog import library_name
 from labkit.model.player import Served
 from labkit.model.recordings import Shelf
+from labkit.saving import replace_file
 from labkit.trace import mixes_builds
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 lazy from jupyterlab.labapp import LabApp
 
-from labkit.commands.files import replace_file
 from labkit.errors import LabkitError
 from labkit.paths import SHIPPED_COURSE
+from labkit.saving import replace_file
 lazy from labkit.commands import notebooks, teach
 
 DEFAULT_FOLDER = Path("my-course")

@@ -1,101 +1,136 @@
-"""Run systems on a suite of tasks, and grade every run."""
+"""Run systems on a suite of tasks, and mark every run."""
 
-import inspect
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product, zip_longest
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from langchain_core.runnables import Runnable
-from langchain_core.tools import BaseTool
+from tqdm import tqdm
 
-import labkit
-from labkit.errors import LabkitError
-from labkit.experiments.failures import name_failures
-from labkit.experiments.sweep import Row, run_cells
-from labkit.experiments.tasks import Task, Tasks, is_correct, load_tasks
+from labkit.errors import LabkitError, ModelError
+from labkit.experiments import entrants
+from labkit.experiments.results import Grader, Run, as_table
+from labkit.experiments.sweep import TRIES, Row, each_row, is_passing, measured
+from labkit.experiments.task_files import load_tasks
+from labkit.experiments.tasks import Task, Tasks
 from labkit.model import settings
-from labkit.model.capture import capture
-from labkit.model.catalog import installed_name, library_name
-from labkit.model.chat import chat_model
-from labkit.model.player import the_player
-from labkit.systems import BENCHED, NAMES
+from labkit.model.catalog import installed_name
+from labkit.model.player import Comparison, the_player
+from labkit.systems import BENCHED, ON_A_BANK
 from labkit.tools import all_tools
-from labkit.trace import Trace
+from labkit.tools.own import Tools, load_tools
+from labkit.trace import source_of
+from labkit.user_code import named_by
 
 REPEAT_TEMPERATURE = 0.7
 MAX_REPEATS = 100
 TYPICAL_SECONDS = 20  # A run of the course model on 2 cores, for the estimate that comes before any run.
 
-System = str | Runnable[Any, Any] | Callable[..., Any]
-
 
 def bench(
-    systems: System | Sequence[System] | Mapping[str, System] = BENCHED,
+    systems: entrants.Systems | None = None,
     tasks: Tasks = None,
     *,
+    tools: Tools = None,
+    grader: Grader | str | None = None,
     models: str | Sequence[str] = (),
     repeats: int = 1,
     temperature: float | None = None,
     data: str | Path | None = None,
-    full: bool = False,
+    full: bool = True,
     on_row: Callable[[Row], object] | None = None,
 ) -> pd.DataFrame:
-    """One row for each run, with its grade, its cost and its trace.
+    """One row for each run, with its mark, its cost and its trace.
 
-    A system is a name, a LangChain runnable, or a function of the question. `models`, `temperature` and
-    each repeat's seed are set in the relay, so they reach a runnable that was built with another model.
-    Like a sweep, a live bench takes only a few tasks unless `full` is set, and resumes after an interrupt.
+    A system is a name, `FILE:NAME`, a LangChain runnable, or a function of the question. `models`,
+    `temperature` and each repeat's seed are set in the relay, so they reach a runnable that was built with
+    another model. `grader(task, trace)` gives True, False or None, in place of labkit's mark.
+    With `full=False`, a live bench takes only a few tasks. After an interrupt, the same call resumes.
     """
-    suite, tools = _mixed(load_tasks(tasks)), all_tools(data)
-    runners = {name: _runner(system, tools, data) for name, system in _named(systems).items()}
-    chosen = [installed_name(name) for name in ([models] if isinstance(models, str) else models)]
     if not 1 <= repeats <= MAX_REPEATS:
         raise LabkitError(f"repeats is {repeats}. Give a number from 1 to {MAX_REPEATS}.")
     if repeats > 1 and temperature is None:
         temperature = REPEAT_TEMPERATURE  # At 0, each repeat would be a copy of the first.
+    judge = named_by(grader) if isinstance(grader, str) else grader
+    suite, field = _prepared(systems, tasks, tools, data)
+    chosen = [installed_name(name) for name in ([models] if isinstance(models, str) else models)]
+    # The model varies slowest, since loading one takes longer than a run.
+    grid = product(dict.fromkeys(chosen) or [None], field, range(1, repeats + 1))
+    cells: list[Row] = [{"model": model, "system": name, "repeat": repeat} for model, name, repeat in grid]
 
-    def run(task: Task, model: str | None, system: str, repeat: int) -> Row:
+    def attempt(task: Task, model: str | None, system: str, repeat: int) -> Row:
         sampling = {"temperature": temperature} | ({"seed": repeat} if temperature else {})
-        options = {} if temperature is None else sampling
-        with the_player().overriding(model, options):
-            trace = runners[system](task.question)
-        if (model or options) and not all(call.build for call in trace.model_calls):
+        options, before = {} if temperature is None else sampling, len(comparison.calls)
+        try:
+            with the_player().overriding(model, options):
+                trace = measured(lambda: field[system].run(task.question), comparison)
+        except ModelError as error:
+            if not is_passing(error):
+                raise
+            return {"run": Run.lost(task, system, model, repeat, str(error))}
+        if (model or options) and trace.model_calls and len(comparison.calls) == before and not trace.error:
             fix = "Build it on labkit.chat_model(), or leave out models, repeats and temperature."
             raise LabkitError(f"{system} does not call its model through labkit.url(). {fix}")
-        return _row(task, trace, model)
+        return {"run": Run(task, system, model, repeat, trace)}
 
-    # The model varies slowest, since loading one takes longer than a run.
-    grid = product(dict.fromkeys(chosen) or [None], runners, range(1, repeats + 1))
-    cells = [{"model": model, "system": system, "repeat": repeat} for model, system, repeat in grid]
-    return run_cells(run, suite, cells, full, on_row, TYPICAL_SECONDS)
+    runs: list[Run] = []
+    report, outage = on_row or (lambda _: None), ""
+    try:
+        with the_player().comparison() as comparison:
+            for run in _until_down(each_row(attempt, suite, cells, comparison, full, TYPICAL_SECONDS)):
+                runs.append(run)
+                if run.is_lost or run.grade(judge, ask_model=False) is not None or judge:
+                    report(run.as_row())
+    except ModelError as error:
+        if all(run.is_lost for run in runs) or comparison.is_mixed:
+            raise
+        outage = _how_to_resume(error)
+        print(outage)
+    # Read last: between two runs, the reader's prompt would push the system's out of Ollama's cache.
+    in_doubt = [run for run in runs if run.mark == "unclear" and not judge]
+    for run in tqdm(in_doubt, "Reading replies", unit="reply", delay=_delay(comparison), file=sys.stdout):
+        run.grade(None, ask_model=not outage)
+        report(run.as_row())
+    if outage:
+        ran = {(run.model, run.system, run.repeat, run.task.id) for run in runs}
+        left = [(cell, task) for cell in cells for task in suite if (*cell.values(), task.id) not in ran]
+        runs += [Run.lost(task, reason="The bench ended before this run.", **cell) for cell, task in left]
+    results = as_table([run.as_row() for run in runs]).assign(source=source_of(comparison.calls))
+    results.attrs["outage"] = outage
+    return results
 
 
-def _row(task: Task, trace: Trace, model: str | None) -> Row:
-    correct, calls = is_correct(task, trace), trace.model_calls
-    return {
-        "model": library_name(model or (calls[0].name if calls else settings.model())),
-        "item": task.id,  # What `rates` and `paired` count by. As the id, it survives joining two tables.
-        "id": task.id,
-        "kind": task.kind,
-        "question": task.question,
-        "answer": trace.answer,
-        "value": trace.value,
-        "expected": task.answer,
-        "outcome": trace.outcome,
-        "correct": correct,
-        "failures": () if correct else name_failures(task, trace),
-        "tools_used": tuple(call.name for call in trace.tool_calls),
-        "model_calls": len(calls),
-        "empty_replies": sum(call.problem == "empty reply" for call in calls),
-        "prompt_tokens": sum(call.prompt_tokens for call in calls),
-        "reply_tokens": sum(call.reply_tokens for call in calls),
-        "tokens": trace.tokens,
-        "seconds": trace.seconds,
-        "trace": trace,
+def _prepared(
+    systems: entrants.Systems | None, tasks: Tasks, tools: Tools, data: str | Path | None
+) -> tuple[list[Task], dict[str, entrants.Entrant]]:
+    """The tasks and the systems, with every fault that can be seen before a run reported."""
+    if tools is not None and data is not None:
+        raise LabkitError("Give your own tools or another bank's data, not both.")
+    if tools is not None and tasks is None:
+        raise LabkitError(
+            "The course's tasks are about its bank. Give your own with --tasks FILE (in Python, tasks=)."
+        )
+    offered = all_tools(data) if tools is None else load_tools(tools)
+    suite = [entrants.with_whole_names(task, offered) for task in _mixed(load_tasks(tasks))]
+    if systems is None:
+        systems = [name for name in BENCHED if tools is None or name not in ON_A_BANK]
+    are_chosen = tools is not None or data is not None
+    field = {
+        name: entrants.entrant(system, offered, are_chosen=are_chosen)
+        for name, system in entrants.named(systems).items()
     }
+    for name, one in field.items():
+        if one.tools is not None:
+            entrants.check_tools(name, one.tools, suite)
+        elif data is not None:
+            fix = "Build it on labkit.all_tools(data), and leave `data` out."
+            raise LabkitError(f"`data` cannot reach a system that has tools of its own. {fix}")
+    on_default = [name for name, one in field.items() if one.tools is not None and not are_chosen]
+    if on_default and not any(task.tools for task in suite) and isinstance(tasks, str | Path):
+        print(f"{', '.join(on_default)}: using the course's tools. For yours, pass --tools or tools=.")
+    return suite, field
 
 
 def _mixed(tasks: list[Task]) -> list[Task]:
@@ -105,45 +140,20 @@ def _mixed(tasks: list[Task]) -> list[Task]:
     return [task for turn in turns for task in turn if task]
 
 
-def _named(systems: System | Sequence[System] | Mapping[str, System]) -> Mapping[str, System]:
-    if isinstance(systems, Mapping):
-        return systems
-    listed = [systems] if isinstance(systems, str | Runnable) or callable(systems) else systems
-    named = {
-        one if isinstance(one, str) else getattr(one, "__name__", type(one).__name__): one for one in listed
-    }
-    if len(named) < len(listed):
-        raise LabkitError(
-            'Two systems have the same name. Name them, as in {"mine": agent, "stock": "native"}.'
-        )
-    return named
+def _until_down(rows: Iterator[dict[str, Any]]) -> Iterator[Run]:
+    """A server that loses one run after another is as good as down."""
+    lost = 0
+    for row in rows:
+        yield (run := row["run"])
+        if (lost := lost + 1 if run.is_lost else 0) == TRIES:
+            raise ModelError(run.trace.error)
 
 
-def _runner(system: System, tools: list[BaseTool], data: str | Path | None) -> Callable[[str], Trace]:
-    if isinstance(system, str):
-        if system not in NAMES:
-            raise LabkitError(f"There is no system {system!r}. The names are {', '.join(NAMES)}.")
-        return partial(getattr(labkit, system), tools=tools, llm=chat_model())
-    if not (isinstance(system, Runnable) or callable(system)):
-        raise LabkitError(f"A system is a name, a runnable or a function, not {type(system).__name__}.")
-    if data is not None:
-        if isinstance(system, Runnable) or "tools" not in inspect.signature(system).parameters:
-            fix = "Build it on labkit.all_tools(data), and leave `data` out."
-            raise LabkitError(f"`data` cannot reach a system that has tools of its own. {fix}")
-        system = partial(system, tools=tools)
-    wrap = _input_for(system) if isinstance(system, Runnable) else str
-    return lambda question: capture(system, wrap(question))
+def _how_to_resume(error: ModelError) -> str:
+    # Live mode keeps its replies too, and only this process would look at them.
+    mode = " In a new process, set LABKIT_MODE=auto, so that they are used." * (settings.mode() == "live")
+    return f"The bench ended early. {error}\nTo resume, run it again: the replies so far are kept.{mode}"
 
 
-def _input_for(runnable: Runnable[Any, Any]) -> Callable[[str], Any]:
-    """An agent wants messages, a prompt wants its one blank filled, and a model takes plain text."""
-    schema = runnable.get_input_jsonschema()
-    fields = schema.get("required") or list(schema.get("properties", []))
-    if "messages" in fields:
-        return lambda question: {"messages": [("user", question)]}
-    if hasattr(runnable, "input_keys") and not fields:  # AgentExecutor does not publish its input.
-        fields = ["input"]
-    if len(fields) > 1:
-        fix = "Pass a function that takes the question and invokes it."
-        raise LabkitError(f"This runnable has several inputs: {', '.join(fields)}. {fix}")
-    return (lambda question: {fields[0]: question}) if fields else str
+def _delay(comparison: Comparison) -> float:
+    return 1 if comparison.is_live else 8  # A replay should leave no bar in a lesson.

@@ -1,8 +1,8 @@
 """Two ways to learn which tool a model reaches for first: let it act, or read one token."""
 
 import math
-import os
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from langchain_core.exceptions import OutputParserException
@@ -22,7 +22,7 @@ def first_action(question: str, tools: Sequence[BaseTool], llm: BaseChatModel | 
     """The tool that the real agent calls on its first turn, after its Thought."""
     reply = (llm or chat_model()).invoke(opening_messages(question, tools), stop=STOP).text
     try:
-        step = parse_reply(reply)
+        step = parse_reply(reply, tools)
     except OutputParserException:
         return NO_TOOL
     tool = find_tool(step.tool, tools) if isinstance(step, Action) else None
@@ -38,7 +38,8 @@ def probe(question: str, tools: Sequence[BaseTool]) -> dict[str, float]:
         raise LabkitError("Two tools have the same name, so a model cannot choose between them.")
     shares: dict[str, float] = dict.fromkeys(spellings.values(), 0.0)
     # Where every name starts alike, as tool_a and tool_b do, writing that start saves two calls.
-    shared_start = os.path.commonprefix(list(spellings)) if len(tools) > 1 else ""
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*spellings, strict=False))
+    shared_start = "".join(letters[0] for letters in alike) if len(tools) > 1 else ""
     pending = [(shared_start[: shared_start.rfind("_") + 1], 1.0)]
     while pending:
         written, reached = pending.pop()

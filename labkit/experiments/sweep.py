@@ -2,21 +2,23 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import copy_context
 from itertools import product
 from typing import Any
 
 import pandas as pd
-from ollama import ResponseError
+from tenacity import retry, retry_if_exception, stop_after_attempt
 from tqdm import tqdm
 
 from labkit.errors import LabkitError, ModelError
 from labkit.model import settings
-from labkit.model.player import NOT_RECORDED, the_player
-from labkit.model.relay import unwrapped
-from labkit.trace import Span, mixes_builds, source_of
+from labkit.model.faults import PASSING
+from labkit.model.player import Comparison, the_player
+from labkit.trace import source_of
 
-LIVE_SUBSET = 4
+SAMPLE = 4
+TRIES = 3
 _LONG_REPLAY_SECONDS = 15  # No bar before that: in a lesson it would only litter the outputs.
 
 Row = dict[str, Any]
@@ -26,88 +28,108 @@ def sweep(
     run: Callable[..., Mapping[str, Any]],
     items: Sequence[Any],
     *,
-    full: bool = False,
+    full: bool = True,
     **conditions: Sequence[Any],
 ) -> pd.DataFrame:
     """Call `run(item, name=value, ...)` for each item under each combination of the conditions.
 
     A row holds the conditions, the item's position and what `run` returned. If all is recorded, all
-    is replayed. If not, every condition runs on the installed model, on the first `LIVE_SUBSET`
-    items unless `full` is set. After an interrupt, the same call resumes.
+    is replayed. If not, every condition runs on the installed model, and `full=False` then takes only
+    `SAMPLE` items. After an interrupt, the same call resumes.
     """
     if single := [name for name, values in conditions.items() if isinstance(values, str | int | float)]:
         raise LabkitError(f"Give each condition a list, as in {single[0]}=[{conditions[single[0]]!r}].")
     cells = [dict(zip(conditions, values, strict=True)) for values in product(*conditions.values())]
-    return run_cells(run, items, cells, full)
+    with the_player().comparison() as comparison:
+
+        def row(item: Any, **cell: Any) -> Mapping[str, Any]:
+            return measured(lambda: run(item, **cell), comparison)
+
+        rows = list(each_row(row, items, cells, comparison, full))
+    # In a column, since `attrs` would not survive joining two tables.
+    return pd.DataFrame(rows).assign(source=source_of(comparison.calls))
 
 
-def run_cells(
+def is_passing(error: BaseException) -> bool:
+    """A timeout, a 500 or a dropped reply, as against a server that is down."""
+    return isinstance(error, ModelError) and error.status == PASSING
+
+
+@retry(retry=retry_if_exception(is_passing), stop=stop_after_attempt(TRIES), reraise=True)
+def measured[Result](work: Callable[[], Result], comparison: Comparison) -> Result:
+    """What `work` returns, provided that the model answered each of its requests."""
+    comparison.faults.clear()
+    try:
+        result = work()
+    except Exception:
+        if not comparison.faults:
+            raise
+    if comparison.faults:
+        raise comparison.faults.popitem()[1] from None
+    return result
+
+
+def each_row(
     run: Callable[..., Mapping[str, Any]],
     items: Sequence[Any],
     cells: Sequence[Row],
+    comparison: Comparison,
     full: bool,
-    on_row: Callable[[Row], object] | None = None,
     typical_seconds: float = 0,
-) -> pd.DataFrame:
-    """A sweep over combinations that are already listed. `on_row` hears of each row once it is final."""
+) -> Iterator[Row]:
+    """The rows of a sweep, each as soon as it is final. A replayed row waits, since it may need a rerun."""
     if not items or not cells:
         raise LabkitError("A sweep needs at least one item, and one value for each condition.")
-    report = on_row or (lambda _: None)
+    full = full or bool(settings.recording_log())
+    # Items vary fastest, so that Ollama reuses the start of the previous prompt.
+    jobs = list(product(range(len(cells)), range(len(items))))
+    done: dict[tuple[int, int], Row] = {}
 
-    def rows(count: int, label: str, delay: float) -> Iterator[Row]:
-        # Items vary fastest, so that Ollama reuses the start of the previous prompt.
-        jobs = list(product(cells, range(count)))
-        for cell, index in tqdm(jobs, label, unit="run", delay=delay, smoothing=0, file=sys.stdout):
-            yield {**cell, "item": index, **run(items[index], **cell)}
+    def row(cell: int, index: int) -> Row:
+        return {**cells[cell], "item": index, **run(items[index], **cells[cell])}
 
-    if replay := replayed(lambda: list(rows(len(items), "Replay", _LONG_REPLAY_SECONDS))):
-        for row in replay[0]:
-            report(row)
-        return _table(*replay)
-    count = len(items) if full or settings.recording_log() else min(len(items), LIVE_SUBSET)
-    if (runs := count * len(cells)) * typical_seconds > 120:
-        print(f"{runs} runs on a live model: about {_duration(runs * typical_seconds)} on 2 CPU cores.")
-    began, results = time.perf_counter(), []
-    with the_player().comparison(replay_only=False) as comparison:
-        for row in rows(count, "Live", delay=1):
-            results.append(row)
-            report(row)
-    if count < len(items):
+    def estimate() -> None:
+        if typical_seconds and full:
+            left = len(jobs) - len(done)
+            print(f"{left} runs on a live model: about {_duration(left * typical_seconds)} on 2 CPU cores.")
+
+    first = 0
+    if comparison.is_live:
+        estimate()
+    else:
+        here = copy_context()  # The relay calls this, and a notebook must know which cell is printing.
+        comparison.on_live = lambda: here.run(estimate)
+        for cell, first in _progress(jobs, "Replay", _LONG_REPLAY_SECONDS):
+            done[cell, first] = row(cell, first)
+            if comparison.is_live or comparison.is_mixed:
+                break
+        else:
+            yield from done.values()
+            return
+        if comparison.is_mixed:
+            done.clear()
+            comparison.start_again()
+
+    # A sample holds the item that had no recording, since that is the one which the student changed.
+    chosen = set([*dict.fromkeys([first, *range(len(items))])][: None if full else SAMPLE])
+    yield from (one for (_, index), one in done.items() if index in chosen)
+    left = [job for job in jobs if job[1] in chosen and job not in done]
+    began = time.perf_counter()
+    for job in _progress(left, "Live", delay=1):
+        one = row(*job)
+        comparison.check()
+        yield one
+    if len(chosen) < len(items):
         seconds = max(time.perf_counter() - began, sum(call.seconds for call in comparison.calls))
         print(
-            f"This sweep needs a live model, so it ran on the first {count} of {len(items)} items. "
-            f"Pass full=True for all of them: about {_duration(seconds / count * len(items))}."
+            f"This sweep needs a live model, so it ran on {len(chosen)} of {len(items)} items. "
+            f"Pass full=True for all of them: about {_duration(seconds / len(chosen) * len(items))}."
         )
-    return _table(results, comparison.calls)
+
+
+def _progress[Job](jobs: list[Job], label: str, delay: float) -> Iterable[Job]:
+    return tqdm(jobs, label, unit="run", delay=delay, smoothing=0, file=sys.stdout)
 
 
 def _duration(seconds: float) -> str:
     return f"{max(1, round(seconds / 60))} min" if seconds < 7200 else f"{seconds / 3600:.1f} hours"
-
-
-def replayed[Result](work: Callable[[], Result]) -> tuple[Result, list[Span]] | None:
-    """What `work` returns and the calls it made, if recordings of a single build cover them all."""
-    if settings.mode() == "live" or settings.recording_log():
-        return None
-    try:
-        with the_player().comparison(replay_only=True) as comparison:
-            result = work()
-    except (ResponseError, ModelError) as error:
-        if unwrapped(error).status != NOT_RECORDED or settings.mode() == "replay":
-            raise
-        return None
-    if not mixes_builds(comparison.calls):
-        return result, comparison.calls
-    if settings.mode() == "replay":
-        raise ModelError("These recordings come from two builds of the model. Set LABKIT_MODE=auto to rerun.")
-    return None
-
-
-def sources(results: pd.DataFrame) -> str:
-    """Which model is behind a sweep's table, and whether it was recorded or live."""
-    return "; ".join(results["source"].unique()) if "source" in results else ""
-
-
-def _table(rows: list[Row], calls: list[Span]) -> pd.DataFrame:
-    # In a column, since `attrs` would not survive joining two tables.
-    return pd.DataFrame(rows).assign(source=source_of(calls))

@@ -1,14 +1,15 @@
 """Run any LangChain runnable, or a function that calls some, and return its `Trace`."""
 
-import asyncio
 import inspect
 import json
+import math
 import re
-import threading
 import time
 from collections.abc import Callable
-from functools import cache
+from datetime import date
+from decimal import Decimal
 from itertools import takewhile
+from numbers import Real
 from typing import Any, cast
 from uuid import UUID
 
@@ -19,13 +20,16 @@ from langchain_core.outputs import ChatGeneration, LLMResult
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langgraph.errors import GraphRecursionError
 from ollama import ResponseError
+lazy import numpy
 
-from labkit.answers import read_answer
+from labkit.answers import as_number, read_answer
 from labkit.errors import LimitReached, ModelError
+from labkit.model.faults import BAD_REQUEST
+from labkit.model.loop import wait_for
 from labkit.model.player import the_player
 from labkit.model.recordings import as_text
-from labkit.model.server import REPEATING
-from labkit.trace import Problem, Span, Trace
+from labkit.model.relay import unwrapped
+from labkit.trace import Answer, Problem, Refusal, Span, Trace
 
 CORRECTION_EVENT = "labkit_correction"
 WARNING_EVENT = "labkit_warning"
@@ -35,7 +39,8 @@ _LIMIT_SENTENCE = re.compile(
     r"Agent stopped due to |Model call limits exceeded|('.+' t|T)ool call limit reached"
 )
 _CALL_AS_TEXT = re.compile(
-    r"<\|?tool_call\|?>|\[TOOL_CALLS\]|\{\s*\"(name|function)\"\s*:.{0,200}\"(arguments|parameters)\"\s*:",
+    r"<\|?tool_call\|?>|\[TOOL_CALLS\]|<function[=>]|\"type\"\s*:\s*\"function\""
+    r"|\"(name|function)\"\s*:.{0,200}\"(arguments|parameters)\"\s*:",
     re.S,
 )
 
@@ -51,7 +56,8 @@ class NoModel(ModelError):
 def capture(system: Runnable[Any, Any] | Callable[[Any], Any], question: Any) -> Trace:
     """A failure of the system is an outcome. Only the lack of a model raises, as `NoModel`.
 
-    A system that returns None has stopped at a limit. One that returns a trace has captured itself.
+    A system that knows its result returns a number, a bool, a date, an `Answer` or a `Refusal`.
+    One that returns None has stopped at a limit, and one that returns a trace has captured itself.
     A function may be async, as `agent.ainvoke` is.
     """
     listener = _Listener(_question_text(question))
@@ -63,15 +69,15 @@ def capture(system: Runnable[Any, Any] | Callable[[Any], Any], question: Any) ->
         return listener.stopped(str(error))
     except ResponseError as error:
         trace = listener.failed(error.error)
-        # The request itself was at fault, as with too long a prompt. In mid-reply, an error has no status.
-        if error.status_code == 400 or error.error == REPEATING:
+        status = unwrapped(error).status
+        if status == BAD_REQUEST:  # The request itself was at fault, as with too long a prompt.
             return trace
-        raise NoModel(error.error, error.status_code, trace) from None
+        raise NoModel(error.error, status, trace) from None
     except NoModel:  # From a system that captures traces of its own.
         raise
     except Exception as error:
         return listener.failed(f"{type(error).__name__}: {error}")
-    return result if isinstance(result, Trace) else listener.finished(_answer_text(result))
+    return result if isinstance(result, Trace) else listener.finished(_answer_in(result))
 
 
 def _run(system: Runnable[Any, Any] | Callable[[Any], Any], question: Any, config: RunnableConfig) -> Any:
@@ -83,19 +89,7 @@ def _run(system: Runnable[Any, Any] | Callable[[Any], Any], question: Any, confi
     async def awaited(given: Any) -> Any:
         return await system(given)
 
-    running = asyncio.run_coroutine_threadsafe(RunnableLambda(awaited).ainvoke(question, config), _own_loop())
-    try:
-        return running.result()
-    finally:
-        running.cancel()  # After an interrupt, it would go on calling the model.
-
-
-@cache
-def _own_loop() -> asyncio.AbstractEventLoop:
-    """A kernel's own loop is busy with the cell. One loop serves all runs, since clients keep connections."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="labkit-async", daemon=True).start()
-    return loop
+    return wait_for(RunnableLambda(awaited).ainvoke(question, config))
 
 
 def _question_text(question: Any) -> str:
@@ -109,15 +103,22 @@ def _question_text(question: Any) -> str:
     return str(question)
 
 
-def _answer_text(result: Any) -> str | None:
+def _answer_in(result: Any) -> str | Answer | Refusal | None:
     match result:
-        case None:
-            return None
+        case None | Answer() | Refusal():
+            return result
         case {"output": last} | {"answer": last} | {"messages": [*_, last]}:
-            return _answer_text(last)
+            return _answer_in(last)
         case BaseMessage():
-            return _message_text(result)
-    return str(result).strip()
+            return without_thinking(_message_text(result))
+        case Real() | Decimal() | date() | numpy.bool():
+            return Answer(result)
+    return without_thinking(str(result))
+
+
+def without_thinking(reply: str) -> str:
+    """Some templates open the thinking themselves, and a reply that is cut off never closes it."""
+    return reply.rpartition("</think>")[2].partition("<think>")[0].strip()
 
 
 def _message_text(message: BaseMessage) -> str:
@@ -142,7 +143,11 @@ class _Listener(BaseCallbackHandler):
         self._tool_calls: dict[str | None, Span] = {}
         self._began = time.perf_counter()  # Moved back at each replay, by the time that the replay saved.
 
-    def finished(self, answer: str | None) -> Trace:
+    def finished(self, answer: str | Answer | Refusal | None) -> Trace:
+        if isinstance(answer, Refusal):
+            return Trace(spans=self.spans, outcome="refused", answer=str(answer), read_by="system")
+        if isinstance(answer, Answer):
+            return self._typed(answer)
         calls = [span for span in self.spans if span.kind == "model"]
         last_reply = calls[-1] if calls else Span(kind="model")
         if answer is None:
@@ -157,8 +162,25 @@ class _Listener(BaseCallbackHandler):
             return self.stopped("The reply reached its token limit before it was finished.")
         value, refused = read_answer(answer, self.spans[0].output)
         return Trace(
-            spans=self.spans, outcome="refused" if refused else "answered", answer=answer, value=value
+            spans=self.spans,
+            outcome="refused" if refused else "answered",
+            answer=answer,
+            value=value,
+            read_by="rules" if refused or value is not None else None,
         )
+
+    def _typed(self, answer: Answer) -> Trace:
+        given = answer.value.item() if isinstance(answer.value, numpy.generic) else answer.value
+        trace = Trace(
+            spans=self.spans, outcome="answered", answer=str(Answer(given, answer.text)), read_by="system"
+        )
+        if isinstance(given, Real | Decimal) and not isinstance(given, bool):
+            if not math.isfinite(given):
+                return self.failed(f"No answer: the result is {given}.")
+            trace.value = as_number(Decimal(given if isinstance(given, int) else float(given)))
+        else:
+            trace.result = str(Answer(given))
+        return trace
 
     def stopped(self, reason: str) -> Trace:
         self._add(Span(kind="limit", output=reason))
@@ -236,7 +258,7 @@ class _Listener(BaseCallbackHandler):
 
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **kwargs: Any) -> None:
         span = self._close(run_id)
-        span.output, span.problem = f"{type(error).__name__}: {error}", "tool error"
+        span.output, span.problem = f"Error: {type(error).__name__}: {error}", "tool error"
 
     def on_chain_error(self, error: BaseException, **kwargs: Any) -> None:
         last = self.spans[-1]

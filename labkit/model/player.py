@@ -1,7 +1,7 @@
 """Decide, for each request, whether to replay a recording or to ask Ollama."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain
@@ -10,6 +10,7 @@ from pathlib import Path
 from labkit import paths
 from labkit.errors import ModelError
 from labkit.model import recordings, server, settings
+from labkit.model.faults import BAD_REQUEST, DeadEnd
 from labkit.model.recordings import Json, Recording, Shelf
 from labkit.trace import Span, mixes_builds
 
@@ -34,10 +35,43 @@ class Served:
 
 @dataclass
 class Comparison:
-    """Calls whose results will be compared, and which must therefore come from one build."""
+    """Calls whose results will be compared, and which must therefore come from one build.
 
-    replay_only: bool
+    It replays recordings of any build until a request has none. From then on it is live, and replays
+    only what the installed build wrote.
+    """
+
+    is_live: bool
+    on_live: Callable[[], object] = lambda: None
     calls: list[Span] = field(default_factory=list)
+    # By request. They are noted here since a system may catch the error, and report a wrong answer.
+    faults: dict[str, ModelError] = field(default_factory=dict)
+    installed: dict[str, str | None] = field(default_factory=dict)
+    _one_of_each_build: dict[tuple[str, str], Span] = field(default_factory=dict)
+
+    def add(self, call: Span) -> None:
+        self.calls.append(call)
+        self._one_of_each_build[call.name, call.build] = call
+
+    @property
+    def is_mixed(self) -> bool:
+        return mixes_builds([*self._one_of_each_build.values()])
+
+    def go_live(self) -> None:
+        if not self.is_live:
+            self.is_live = True
+            self.on_live()
+
+    def start_again(self) -> None:
+        """Forget the calls so far, which came from two builds."""
+        self.go_live()
+        self.calls.clear()
+        self._one_of_each_build.clear()
+
+    def check(self) -> None:
+        if self.is_mixed:
+            fix = "Set LABKIT_MODE=auto" if settings.mode() == "replay" else "Run `labkit setup`"
+            raise ModelError(f"These recordings come from two builds of the model. {fix}, then try again.")
 
 
 class Player:
@@ -45,6 +79,7 @@ class Player:
         self._comparison: Comparison | None = None
         self._model: str | None = None
         self._options: Json = {}
+        self._is_aside = False
         self._recent: dict[str, Served] = {}
         self._unfinished: dict[str, Recording] = {}
 
@@ -61,16 +96,25 @@ class Player:
         return self._recent.get(created_at)
 
     @contextmanager
-    def comparison(self, *, replay_only: bool) -> Iterator[Comparison]:
-        """Within this, either only replay, or use only the installed build."""
-        self._comparison = Comparison(replay_only)
+    def comparison(self) -> Iterator[Comparison]:
+        comparison = Comparison(is_live=settings.mode() == "live" or bool(settings.recording_log()))
+        outer, self._comparison = self._comparison, comparison
         try:
-            yield self._comparison
-            if not replay_only and mixes_builds(self._comparison.calls):  # Ollama was down throughout.
-                raise ModelError("These recordings come from two builds. Run `labkit setup`, then try again.")
+            yield comparison
+            comparison.check()
             self._unfinished.clear()  # Not reached on an interrupt, so even live mode can resume.
         finally:
-            self._comparison = None
+            self._comparison = outer
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Within this, requests are the grader's. They are no part of a comparison, nor under its options."""
+        saved = self._comparison, self._model, self._options
+        self._comparison, self._model, self._options, self._is_aside = None, None, {}, True
+        try:
+            yield
+        finally:
+            self._comparison, self._model, self._options, self._is_aside = *saved, False
 
     @contextmanager
     def overriding(self, model: str | None, options: Json) -> Iterator[None]:
@@ -87,41 +131,57 @@ class Player:
         raw_request = raw_request | {"model": self._model or raw_request["model"], "options": options}
         request = recordings.canonical(raw_request)
         key = recordings.key_of(request)
-        if served := self._replay(key, request):
-            self._note(served)
-            if refusal := served.recording.reply.get("error"):
-                raise ModelError(refusal, 400)
-            yield served.recording.reply
-        else:
-            yield from self._ask(path, key, request, raw_request)
+        faults = self._comparison.faults if self._comparison else {}
+        faults.pop(key, None)  # The system is trying again by itself.
+        try:
+            if served := self._replay(key, request):
+                self._note(served)
+                if refusal := served.recording.reply.get("error"):
+                    raise ModelError(refusal, BAD_REQUEST)
+                yield served.recording.reply
+            else:
+                yield from self._ask(path, key, request, raw_request)
+        except ModelError as error:
+            if error.status != BAD_REQUEST:
+                faults[key] = error
+            raise
 
     def _replay(self, key: str, request: Json) -> Served | None:
         mode, comparison = settings.mode(), self._comparison
         if mode == "live":
             resumed = self._unfinished.get(key) if comparison else None
-            return Served(resumed, recorded=False) if resumed else None
+            return Served(resumed, recorded=True) if resumed else None
         shipped = list(self.shipped.find(key))
-        one_build = comparison is not None or settings.recording_log()
-        if shipped and not one_build:
+        if shipped and not (comparison and comparison.is_live or settings.recording_log()):
             return Served(shipped[0], recorded=True)
         stored = [*shipped, *reversed(list(self.cached.find(key)))]
-        if mode == "replay" or (comparison and comparison.replay_only):
-            if stored:
-                return Served(stored[0], recorded=True)
-            if mode != "replay":
-                raise ModelError("Not recorded.", NOT_RECORDED)  # The comparison starts again, live.
+        if stored and mode != "replay" and (digest := self._installed_digest(request["model"])):
+            stored = [one for one in stored if one.build["digest"] == digest]
+        if not stored and mode == "replay":
             fix = 'To ask a live model, run labkit.configure(mode="auto") or set LABKIT_MODE=auto.'
             raise ModelError(self._miss(request, f"LABKIT_MODE is replay. {fix}"), NOT_RECORDED)
-        try:
-            digest = server.installed_build(request["model"])["digest"]
-        except ModelError as error:
-            if stored:
-                return Served(stored[0], recorded=True)
-            raise ModelError(self._miss(request, str(error))) from error
-        return next((Served(one, recorded=True) for one in stored if one.build["digest"] == digest), None)
+        return Served(stored[0], recorded=True) if stored else None
+
+    def _installed_digest(self, model: str) -> str | None:
+        known = self._comparison.installed if self._comparison else {}
+        if model not in known:
+            known[model] = None
+            with suppress(ModelError):
+                known[model] = server.installed_build(model)["digest"]
+        return known[model]
 
     def _ask(self, path: str, key: str, request: Json, raw_request: Json) -> Iterator[Json]:
-        build = server.installed_build(request["model"]) | {"ollama": server.supported_version()}
+        try:
+            build = server.installed_build(request["model"])
+        except ModelError as error:
+            is_expected = settings.mode() == "live" or self._comparison and self._comparison.is_live
+            raise (
+                error if is_expected else ModelError(self._miss(request, str(error)), error.status)
+            ) from None
+        build |= {"ollama": server.supported_version()}
+        if self._comparison:
+            self._comparison.installed[request["model"]] = build["digest"]
+            self._comparison.go_live()
         chunks = []
         try:
             for chunk in server.stream_reply(path, raw_request):
@@ -129,7 +189,7 @@ class Player:
                 if chunk.get("done"):
                     self._keep(Recording(key=key, build=build, request=request, reply=merged(chunks)))
                 yield chunk
-        except server.DeadEnd as error:  # It is how the run ended, so a replay needs it too.
+        except DeadEnd as error:  # It is how the run ended, so a replay needs it too.
             self._keep(Recording(key=key, build=build, request=request, reply={"error": str(error)}))
             raise
 
@@ -138,7 +198,7 @@ class Player:
         if message.get("thinking") and not (message.get("content") or message.get("tool_calls")):
             cause = "is a thinking model, and a stop word or the token limit ended it before it answered."
             fix = "Leave `reasoning` off, or choose a model that can answer without thinking."
-            raise ModelError(f"{recording.request['model']} {cause} {fix}", 400)
+            raise ModelError(f"{recording.request['model']} {cause} {fix}", BAD_REQUEST)
         if recordings.is_repeatable(recording.request):
             self.cached.keep(recording, paths.cache_dir() / "replies")
             if self._comparison:
@@ -152,11 +212,13 @@ class Player:
         if len(self._recent) > _REMEMBERED_REPLIES:
             del self._recent[next(iter(self._recent))]
         if self._comparison:
-            self._comparison.calls.append(served.as_span())
+            self._comparison.add(served.as_span())
         if (log := settings.recording_log()) and recordings.is_repeatable(served.recording.request):
             recordings.append(Path(log), served.recording)
 
     def _miss(self, request: Json, reason: str) -> str:
+        if self._is_aside:  # Nobody reads it, and the search for the nearest recording is slow.
+            return reason
         if not recordings.is_repeatable(request):
             cause = "Sampling without a seed is never replayed: set temperature=0 or a seed, or go live."
             return f"{cause}\n{reason}"

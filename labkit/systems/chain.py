@@ -8,6 +8,7 @@ look-up:  search -> the model writes a formula -> calculator -> the model words 
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Literal
 
 from langchain_core.language_models import BaseChatModel
@@ -17,8 +18,9 @@ from pydantic import BaseModel, Field
 from labkit.errors import LabkitError
 from labkit.model.capture import capture
 from labkit.model.chat import chat_model
-from labkit.tools import DESCRIPTIONS, all_tools
-from labkit.trace import Trace
+from labkit.tools import DESCRIPTIONS
+from labkit.tools.own import Tools, load_tools
+from labkit.trace import Answer, Refusal, Trace
 
 READ = """Sort the question and copy out its details, as JSON.
 topic: "bank" for anything about the bank or its customers, "world" for anything else.
@@ -51,7 +53,7 @@ CHARGES = {
     "cashback": {"purchase": "domestic purchases cashback"},
 }
 
-Tools = Mapping[str, BaseTool]
+ByName = Mapping[str, BaseTool]
 
 
 class Request(BaseModel):
@@ -66,8 +68,8 @@ class Formula(BaseModel):
     formula: str = Field(pattern=r"^[0-9.+*/() -]{0,80}$")  # Left free, a small model writes words in it.
 
 
-def chain(question: str, tools: Sequence[BaseTool] | None = None, llm: BaseChatModel | None = None) -> Trace:
-    offered, model = all_tools() if tools is None else tools, llm or chat_model()
+def chain(question: str, tools: Tools = None, llm: BaseChatModel | None = None) -> Trace:
+    offered, model = load_tools(tools), llm or chat_model()
     if missing := [name for name in DESCRIPTIONS if name not in {tool.name for tool in offered}]:
         raise LabkitError(f"The chain calls its tools by name, and lacks {', '.join(missing)}.")
     return capture(lambda text: run_route(text, read_request(text, model), offered, model), question)
@@ -79,7 +81,9 @@ def read_request(question: str, llm: BaseChatModel) -> Request:
     )
 
 
-def run_route(question: str, request: Request, tools: Sequence[BaseTool], llm: BaseChatModel) -> str:
+def run_route(
+    question: str, request: Request, tools: Sequence[BaseTool], llm: BaseChatModel
+) -> Answer | Refusal | str:
     by_name = {tool.name: tool for tool in tools}
     # A small model often fills in a customer where the question names none.
     names_customer = re.search(r"\d", request.customer) and request.customer.lower() in question.lower()
@@ -92,35 +96,37 @@ def run_route(question: str, request: Request, tools: Sequence[BaseTool], llm: B
         _, row_kind, _, amount = row.split(",")
         amounts[row_kind].append(amount)
     if not amounts:
-        return f"I cannot answer that. {listing}"
+        return Refusal(f"I cannot answer that. {listing}")
     route = _charges if request.intent in CHARGES else _activity
     return route(request.intent, amounts, by_name)
 
 
-def _activity(intent: str, amounts: Mapping[str, list[str]], tools: Tools) -> str:
+def _activity(intent: str, amounts: Mapping[str, list[str]], tools: ByName) -> Answer:
     every = [amount for some in amounts.values() for amount in some]
     if intent == "count":
-        return f"The number of transactions is {len(every)}."
+        return Answer(len(every), f"The number of transactions is {len(every)}.")
     if intent == "total":
-        return f"The total is ${tools['calculator'].invoke(' + '.join(every))}."
-    return f"The {intent} is ${(max if intent == 'largest' else min)(every, key=float)}."
+        amount = tools["calculator"].invoke(" + ".join(every))
+    else:
+        amount = (max if intent == "largest" else min)(every, key=float)
+    return Answer(Decimal(amount), f"The {intent} is ${amount}.")
 
 
-def _charges(intent: str, amounts: Mapping[str, list[str]], tools: Tools) -> str:
+def _charges(intent: str, amounts: Mapping[str, list[str]], tools: ByName) -> Answer | Refusal:
     terms = []
     for kind, query in CHARGES[intent].items():
         if kind in amounts:
             passage = tools["search_documents"].invoke(query).splitlines()[0]
             rates = re.findall(r"\$\d+(?:\.\d+)?|\d+(?:\.\d+)?%", passage)
             if len(rates) != 1 or not all(word in passage.lower() for word in query.lower().split()):
-                return f"I cannot find one clear rate for the {query}."
+                return Refusal(f"I cannot find one clear rate for the {query}.")
             base = f"({' + '.join(amounts[kind])})" if rates[0].endswith("%") else len(amounts[kind])
             terms.append(f"{base} * {rates[0]}")
     total = tools["calculator"].invoke(f"round({' + '.join(terms) or 0}, 2)")
-    return f"The {intent} total is ${total}."
+    return Answer(Decimal(total), f"The {intent} total is ${total}.")
 
 
-def _look_up(question: str, request: Request, tools: Tools, llm: BaseChatModel) -> str:
+def _look_up(question: str, request: Request, tools: ByName, llm: BaseChatModel) -> str:
     source = "web_search" if request.topic == "world" else "search_documents"
     # Both prompts open alike, so that Ollama reads the notes only once.
     opening = f"Notes:\n{tools[source].invoke(question)}\n\nQuestion: {question}\n\n"

@@ -1,6 +1,7 @@
 """Our text ReAct loop: lesson 2's, with a forgiving parser. Each step is a chat turn of its own."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from langchain_core.callbacks import dispatch_custom_event
 from langchain_core.exceptions import OutputParserException
@@ -11,7 +12,8 @@ from langchain_core.tools import BaseTool
 from labkit.model.capture import CORRECTION_EVENT, capture
 from labkit.model.chat import chat_model
 from labkit.systems.parser import Action, FinalAnswer, parse_reply
-from labkit.tools import all_tools
+from labkit.tools.as_text import listed, observe
+from labkit.tools.own import Tools, load_tools
 from labkit.trace import Trace
 
 MAX_TURNS = 8
@@ -36,28 +38,27 @@ The tools:
 
 def opening_messages(question: str, tools: Sequence[BaseTool]) -> list[tuple[str, str]]:
     """All that the model sees before its first move."""
-    listing = "\n".join(
-        f"{tool.name}: {tool.description}" if tool.description else tool.name for tool in tools
-    )
+    listing = "\n".join(map(listed, tools))
     return [("system", INSTRUCTIONS.format(tools=listing)), ("user", f"Question: {question}")]
 
 
 def react(
     question: str,
-    tools: Sequence[BaseTool] | None = None,
+    tools: Tools = None,
     llm: BaseChatModel | None = None,
     max_turns: int = MAX_TURNS,
 ) -> Trace:
-    offered = all_tools() if tools is None else tools
+    offered = load_tools(tools)
     return capture(lambda text: _loop(text, offered, llm or chat_model(), max_turns), question)
 
 
 def _loop(question: str, tools: Sequence[BaseTool], llm: BaseChatModel, max_turns: int) -> str | None:
     messages = opening_messages(question, tools)
+    parser = RunnableLambda(partial(parse_reply, tools=tools))  # A runnable, so the trace sees it fail.
     for _ in range(max_turns):
         reply = llm.invoke(messages, stop=STOP).text.strip()
         try:
-            step = RunnableLambda(parse_reply).invoke(reply)  # As a runnable, so the trace sees it fail.
+            step = parser.invoke(reply)
         except OutputParserException as error:
             observation = str(error.observation)
             dispatch_custom_event(CORRECTION_EVENT, {"output": observation})
@@ -75,7 +76,7 @@ def find_tool(name: str, tools: Sequence[BaseTool]) -> BaseTool | None:
 
 def _run(action: Action, tools: Sequence[BaseTool]) -> str:
     if tool := find_tool(action.tool, tools):
-        return str(tool.invoke(action.input))
+        return observe(tool, action.input)
     complaint = f"Error: there is no tool {action.tool}. Use one of: {', '.join(t.name for t in tools)}."
     dispatch_custom_event(CORRECTION_EVENT, {"output": complaint, "problem": "unknown tool"})
     return complaint

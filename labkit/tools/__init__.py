@@ -8,6 +8,7 @@ from langchain_core.tools import BaseTool, StructuredTool
 from pydantic import BaseModel, Field
 
 from labkit.tools.arithmetic import calculate
+from labkit.tools.as_text import READS_TEXT
 from labkit.tools.bank import Bank, BankTool, OptionalText
 from labkit.tools.web import search_bundled_facts, search_real_web
 
@@ -39,7 +40,9 @@ class _TransactionsRequest(BaseModel):
 
 
 def _tool(name: str, function: Callable[..., str]) -> BaseTool:
-    return StructuredTool.from_function(function, name=name, description=DESCRIPTIONS[name])
+    return StructuredTool.from_function(
+        function, name=name, description=DESCRIPTIONS[name], metadata={READS_TEXT: True}
+    )
 
 
 def _bank_tools(bank: Bank) -> list[BaseTool]:
@@ -52,7 +55,11 @@ def _bank_tools(bank: Bank) -> list[BaseTool]:
     schemas: dict[Callable[..., str], Any] = {get_transactions: _TransactionsRequest, search_documents: None}
     return [
         BankTool.from_function(
-            function, description=DESCRIPTIONS[function.__name__], args_schema=schema, bank=bank
+            function,
+            description=DESCRIPTIONS[function.__name__],
+            args_schema=schema,
+            bank=bank,
+            metadata={READS_TEXT: True},
         )
         for function, schema in schemas.items()
     ]

@@ -1,14 +1,14 @@
 """Two narrow tools. One filters and adds up, so that the model need not. The other cannot miss a rule."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 from langchain_core.tools import BaseTool
 from pydantic import BaseModel, Field
 
 from labkit.errors import LabkitError
-from labkit.tools import all_tools, calculator
+from labkit.tools import calculator
 from labkit.tools.bank import Bank, BankTool, OptionalText
+from labkit.tools.own import Tools, load_tools
 from labkit.tools.summary import Summary, as_text, summarize
 
 TOO_LONG = "The rules are too long to read whole. Give a topic."
@@ -36,14 +36,14 @@ class _RulesRequest(BaseModel):
     topic: OptionalText = Field("", description="A few keywords.")
 
 
-def bank_of(tools: Sequence[BaseTool] | None) -> Bank:
-    for tool in all_tools() if tools is None else tools:
+def bank_of(tools: Tools, system: str = "This system") -> Bank:
+    for tool in load_tools(tools):
         if isinstance(tool, BankTool):
             return tool.bank
-    raise LabkitError("None of these tools reads a bank. Pass labkit.all_tools(data).")
+    raise LabkitError(f"{system} works only on a bank's tools. For your own, use react, classic or native.")
 
 
-def narrow_tools(tools: Sequence[BaseTool] | None = None) -> list[BaseTool]:
+def narrow_tools(tools: Tools = None) -> list[BaseTool]:
     """The calculator and the two narrow tools, on the same bank as `tools`. By default, the course's."""
     return [calculator, *_built_on(bank_of(tools))]
 

@@ -8,10 +8,10 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
+from labkit.dates import Period, is_within, read_periods
 from labkit.numbers import read_number
 from labkit.tools.directions import Way
 from labkit.tools.ledger import Transaction
-from labkit.tools.periods import Period, is_within, read_periods
 from labkit.tools.transactions import MAX_REQUEST_CHARACTERS, NO_FILTER, Transactions, no_such_customer
 
 EVERYONE = "all customers"
@@ -42,7 +42,7 @@ def summarize(ledger: Transactions, customer: str, period: str, what: str) -> Su
     customers = list(ledger.by_customer) if customer == EVERYONE else ledger.split_customers(customer)[0]
     if not customers:
         raise no_such_customer(customer)
-    periods = read_periods(period, ledger.years)
+    periods = read_periods(period, ledger.span)
     if period and not periods:
         raise ValueError("cannot read that period. Write YYYY-MM")
     check_on_record(ledger, periods)
@@ -73,7 +73,7 @@ def check_on_record(ledger: Transactions, periods: list[Period]) -> None:
             period.last < ledger.rows[0].date.replace(day=1)
             or period.first.replace(day=1) > ledger.rows[-1].date
         ):
-            raise ValueError(f"the records cover {ledger.span}, and not {period.label}")
+            raise ValueError(f"the records cover {ledger.span.label}, and not {period.label}")
 
 
 def descriptions_in(text: str, ledger: Transactions) -> list[str]:

@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from labkit.dates import Period, is_within, read_periods
 from labkit.errors import LabkitError
 from labkit.tools.ledger import Transaction, load_transactions, squeezed
-from labkit.tools.periods import is_within, read_periods
 
 MAX_ROWS = 60  # About 1,500 tokens. More is refused, since a cut list would give a wrong total.
 MAX_REQUEST_CHARACTERS = 1000
@@ -24,8 +24,8 @@ class Transactions:
         self.descriptions: dict[str, set[str]] = defaultdict(set)  # The kinds that each occurs with.
         for row in rows:
             self.descriptions[row.description].add(row.kind)
-        self.years = sorted({row.date.year for row in rows})
-        self.span = f"{rows[0].date:%Y-%m} to {rows[-1].date:%Y-%m}"
+        first, last = rows[0].date, rows[-1].date
+        self.span = Period(first, last, f"{first:%Y-%m} to {last:%Y-%m}")
 
     def get(self, customer: str, month: str = "", kind: str = "") -> str:
         """`customer` may hold the whole request, in any order: that is the form for text ReAct."""
@@ -34,7 +34,9 @@ class Transactions:
             if len(customer + month + kind) > MAX_REQUEST_CHARACTERS:
                 raise ValueError("the request is too long")
             name, rest = self._split_customer(customer)
-            periods = read_periods(f"{rest} {month}", self.years)
+            periods = read_periods(
+                f"{rest}, {month}", self.span, ["transaction", *"_".join(self.kinds).split("_")]
+            )
             if month and not periods:
                 raise ValueError("cannot read that month")
             kinds = self.kinds_in(f"{rest} {kind}")
@@ -50,7 +52,7 @@ class Transactions:
         when = " and ".join(period.label for period in periods) or "all months"
         asked = f"{name}, {when}, {' and '.join(kinds) or 'all kinds'}"
         if not rows:
-            return f"No transactions for {asked}. The records cover {self.span}."
+            return f"No transactions for {asked}. The records cover {self.span.label}."
         if len(rows) > MAX_ROWS:
             return (
                 f"Error: {len(rows)} rows match {asked}; the limit is {MAX_ROWS}. Ask for a shorter period."

@@ -1,9 +1,5 @@
 """A trace as step cards, each coloured and labelled by who wrote it."""
 
-from pathlib import Path
-
-from markupsafe import Markup
-
 from labkit.errors import LabkitError
 from labkit.trace import Trace, mixes_builds
 from labkit.views import lines
@@ -33,17 +29,6 @@ def show_prompt(trace: Trace, step: int) -> None:
     if step not in steps:
         raise LabkitError(f"Step {step} is no model call. The model's steps are {steps}.")
     print(trace.spans[step].input)
-
-
-def save_html(trace: Trace, path: str | Path) -> Path:
-    """Write the trace as one page that needs nothing else. An existing file is never replaced."""
-    page = TEMPLATES.get_template("page.html").render(title=trace.question, cards=Markup(show(trace).html))
-    try:
-        with Path(path).open("x") as file:
-            file.write(page)
-    except OSError as error:
-        raise LabkitError(f"Cannot write {path}: {error.strerror}. Choose another name.") from error
-    return Path(path)
 
 
 def _cards(columns: list[tuple[str, Trace]], shown: int | None, warning: str = "") -> str:

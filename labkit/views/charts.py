@@ -11,11 +11,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.text import Text
 from matplotlib.ticker import PercentFormatter
 
 from labkit.experiments.failures import failure_counts
-from labkit.experiments.statistics import scorecard
-from labkit.experiments.sweep import sources
+from labkit.experiments.statistics import scorecard, sources, spelled
 from labkit.trace import Trace
 from labkit.views.theme import AUTHOR_COLOURS, BLUE, GREEN, ORANGE, RED
 
@@ -33,7 +33,7 @@ def timeline(trace: Trace) -> Figure:
             bar = tokens.barh(row, span.reply_tokens, left=span.prompt_tokens, color=BLUE)
             tokens.bar_label(bar, [f"{span.prompt_tokens} + {span.reply_tokens}"], padding=4)
     labels = [f"{number}. {'model' if span.kind == 'model' else span.name}" for number, span in steps]
-    clock.set_yticks(range(len(steps)), labels, parse_math=False)
+    clock.set_yticks(range(len(steps)), labels)
     clock.invert_yaxis()
     clock.set(xlabel="seconds since the question", xlim=(0, max(trace.seconds, 0.1) * 1.18))
     longest = max((call.prompt_tokens + call.reply_tokens for call in trace.model_calls), default=0)
@@ -57,9 +57,9 @@ def plot_rates(table: pd.DataFrame, title: str, label: str | None = None) -> Fig
         axes.errorbar(
             part["rate"], heights, xerr=errors, fmt=marker, color=colour, capsize=3, label=str(name)
         )
-        for height, (rate, low, high) in zip(heights, part[["rate", "low", "high"]].to_numpy(), strict=True):
-            axes.text(high + 0.012, height, f"{rate:.0%} ({low * 100:.0f}–{high * 100:.0f})", va="center")
-    axes.set_yticks(range(len(names)), [str(name) for name in names], parse_math=False)
+        for height, high, text in zip(heights, part["high"].fillna(0), spelled(part), strict=True):
+            axes.text(high + 0.012, height, text, va="center")
+    axes.set_yticks(range(len(names)), [str(name) for name in names])
     axes.set(
         xlim=(-0.01, 1.24),
         xticks=[0, 0.25, 0.5, 0.75, 1],
@@ -102,7 +102,7 @@ def plot_cost(results: pd.DataFrame, by: str = "system") -> Figure:
             axes.errorbar(
                 row[column], row["rate"], errors, fmt=marker, color=colour, capsize=3, ms=8, label=name
             )
-        axes.set(xlabel=label, xlim=(0, max(card[column].max(), 0.1) * 1.1), ylim=(-0.02, 1.02))
+        axes.set(xlabel=label, xlim=(0, max(0.1, card[column].max()) * 1.1), ylim=(-0.02, 1.02))
         axes.grid(alpha=0.3)
     panels[0].set_ylabel(f"right, with 95% interval (n = {_sizes(card)})")
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
@@ -114,14 +114,14 @@ def plot_ranking(results: pd.DataFrame, title: str, cost: str = "s per right ans
     """A row for each system of a bench: its right answers, beside one column of its scorecard."""
     card = scorecard(results)
     figure, (right, costs) = new_figure(1.7 + 0.4 * len(card), columns=2)
-    places, counts = range(len(card)), (card["rate"] * card["n"]).round().astype(int)
+    places, counts = range(len(card)), (card["rate"] * card["n"]).fillna(0).round().astype(int)
     errors = [card["rate"] - card["low"], card["high"] - card["rate"]]
     right.barh(places, card["rate"], xerr=errors, color=BLUE, capsize=3)
-    for place, count, high in zip(places, counts, card["high"], strict=True):
+    for place, count, high in zip(places, counts, card["high"].fillna(0), strict=True):
         right.text(high + 0.02, place, str(count), va="center")
     right.set(xlim=(0, 1.1), xlabel=f"right answers, with 95% interval (n = {_sizes(card)})")
     right.xaxis.set_major_formatter(PercentFormatter(1))
-    right.set_yticks(places, card.index, parse_math=False)
+    right.set_yticks(places, card.index)
     right.invert_yaxis()
     finite = card[cost].replace(math.inf, math.nan)  # With no right answer, there is no bar.
     costs.bar_label(costs.barh(places, finite, color=ORANGE), fmt="%.1f", padding=4)
@@ -136,7 +136,7 @@ def plot_failures(results: pd.DataFrame, by: str = "system") -> Figure:
     figure, (axes,) = new_figure(4.4)
     _draw_grid(axes, counts.to_numpy().tolist(), darkest=max(counts.max().max(), 1), spelling="d")
     names = [f"{name}\n{wrong[name]} wrong runs" for name in counts.columns]
-    axes.set_xticks(range(len(names)), names, parse_math=False)
+    axes.set_xticks(range(len(names)), names)
     axes.set_yticks(range(len(counts)), counts.index)
     axes.set(xlabel=by, ylabel="failure")
     return titled(figure, "What went wrong? (one run can show several failures)", sources(results))
@@ -150,7 +150,7 @@ def plot_shares(results: pd.DataFrame) -> Figure:
         grid = part.pivot_table(index="question", columns="variant", values="share", sort=False)
         _draw_grid(axes, grid.to_numpy().tolist(), darkest=1, spelling=".0%")
         axes.set_xticks(range(grid.shape[1]), grid.columns, rotation=35, ha="right")
-        axes.set_yticks(range(len(grid)), [textwrap.fill(text, 28) for text in grid.index], parse_math=False)
+        axes.set_yticks(range(len(grid)), [textwrap.fill(text, 28) for text in grid.index])
         axes.set(title=f"{names} names", xlabel="variant")
     return titled(figure, "The probe's probability of the right tool", sources(results))
 
@@ -178,8 +178,10 @@ def new_figure(height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
 
 
 def titled(figure: Figure, title: str, source: str) -> Figure:
-    figure.suptitle(textwrap.shorten(title, 95, placeholder="…"), fontweight="bold", parse_math=False)
-    figure.supxlabel(source, x=0.99, ha="right", fontsize=9, color="#555555", parse_math=False)
+    figure.suptitle(textwrap.shorten(title, 95, placeholder="…"), fontweight="bold")
+    figure.supxlabel(source, x=0.99, ha="right", fontsize=9, color="#555555")
+    for text in figure.findobj(Text):  # Names and questions hold $ signs, which would start a formula.
+        text.set_parse_math(False)
     return figure
 
 

@@ -1,22 +1,30 @@
 """A bench's results as bars that open onto the runs behind them."""
 
 from functools import partial
+from typing import Any
 
 import ipywidgets as widgets
 import pandas as pd
 from markupsafe import escape
 
 from labkit.experiments.failures import FAILURES
-from labkit.experiments.sweep import sources
+from labkit.experiments.statistics import sources
 from labkit.views.cards import show
-from labkit.views.theme import BLUE, ORANGE
+from labkit.views.summary import expected, reading
+from labkit.views.theme import BLUE, GREY, ORANGE
 
 _ANY = "any"
 _BAR_PIXELS = 460
+_PARTS = {
+    "right": ("✓", BLUE, "white"),
+    "wrong": ("✗", ORANGE, "black"),
+    "unclear": ("?", GREY, "white"),
+    "not measured": ("–", GREY, "white"),
+}
 
 
 class Explorer(widgets.VBox):
-    """Each bar is two buttons, as wide as their shares: the right runs and the wrong ones."""
+    """Each bar is a button for each mark, as wide as its share of the runs."""
 
     def __init__(self, results: pd.DataFrame, by: str) -> None:
         self._chosen = results
@@ -25,7 +33,7 @@ class Explorer(widgets.VBox):
         self.run = widgets.Dropdown(description="Run", layout={"width": "90%"})
         self.failure.observe(self._list_runs, "value")
         self.run.observe(self._draw_run, "value")
-        self.bars: dict[tuple[str, str, bool], widgets.Button] = {}
+        self.bars: dict[tuple[str, str, str], widgets.Button] = {}
         groups = results.groupby([by, "kind"], sort=False)
         rows = [self._bar(str(name), str(kind), runs) for (name, kind), runs in groups]
         advice = widgets.HTML(f"Click a part of a bar to read its runs. {escape(sources(results))}")
@@ -34,18 +42,18 @@ class Explorer(widgets.VBox):
 
     def _bar(self, name: str, kind: str, runs: pd.DataFrame) -> widgets.HBox:
         parts = [widgets.HTML(f"{escape(name)}, {kind}", layout={"width": "15em"})]
-        for correct, mark, colour, ink in [(True, "✓", BLUE, "white"), (False, "✗", ORANGE, "black")]:
-            if count := len(some := runs[runs["correct"] == correct]):
-                title = f"{name}, {kind}: {count} {'right' if correct else 'wrong'} of {len(runs)}"
+        for mark, (sign, colour, ink) in _PARTS.items():
+            if count := len(some := runs[runs["mark"] == mark]):
+                title = f"{name}, {kind}: {count} {mark} of {len(runs)}"
                 button = widgets.Button(
-                    description=f"{mark}{count}",
+                    description=f"{sign}{count}",
                     tooltip=title,
                     style={"button_color": colour, "text_color": ink},
                     layout={"width": f"{_BAR_PIXELS * count / len(runs):.0f}px", "min_width": "23px"},
                 )
                 button.layout.padding, button.layout.margin = "0", "1px 0"
                 button.on_click(partial(self._open, title, some))
-                self.bars[name, kind, correct] = button
+                self.bars[name, kind, mark] = button
                 parts.append(button)
         return widgets.HBox(parts)
 
@@ -69,14 +77,11 @@ class Explorer(widgets.VBox):
     def _draw_run(self, _: object = None) -> None:
         if self.run.value is None or self.run.value >= len(self._chosen):
             return
-        run = self._chosen.iloc[self.run.value]
-        expected = "a refusal" if run["kind"] == "trap" else f"{run['expected']:,.15g}"
-        read = "a refusal" if run["outcome"] == "refused" else "no figure"
-        read = read if run["trace"].value is None else f"{run['trace'].value:,.15g}"
-        failures = f" Failures: {', '.join(run['failures'])}." if run["failures"] else ""
-        self.cards.value = (
-            f"<p>Expected {expected}; the grader read {read}.{failures}</p>{show(run['trace']).html}"
-        )
+        [run] = self._chosen.iloc[[self.run.value]].itertuples()
+        trace: Any = run.trace
+        failures = f" Failures: {', '.join(run.failures)}." if run.failures else ""  # type: ignore[arg-type]
+        verdict = f"Expected {expected(run)}. {reading(run)}.{failures}"
+        self.cards.value = f"<p>{escape(verdict)}</p>{show(trace).html}"
 
 
 def explore(results: pd.DataFrame, by: str = "system") -> Explorer:

@@ -14,9 +14,9 @@ from ollama import ResponseError
 from labkit.errors import LabkitError
 from labkit.experiments.choice import likeliest
 from labkit.experiments.descriptions import NAMINGS, Question, offer, probe_shares
-from labkit.experiments.sweep import replayed, sweep
+from labkit.experiments.sweep import sweep
 from labkit.model import server, settings
-from labkit.model.player import the_player
+from labkit.model.player import Comparison, the_player
 from labkit.model.relay import unwrapped
 from labkit.systems.react import opening_messages
 from labkit.trace import Span, source_of
@@ -132,11 +132,11 @@ class DescriptionLab:
         own = [Question(question=text)] if (text := self.own_question.value.strip()) else []
         questions = [*own, *self._questions]
         try:
-            if replay := replayed(lambda: self._measure(questions, live=False)):
-                rows, calls = replay
-            else:
-                with the_player().comparison(replay_only=False) as comparison:
-                    rows, calls = self._measure(questions, live=True), comparison.calls
+            with the_player().comparison() as comparison:
+                rows = self._measure(questions, comparison)
+                if comparison.is_mixed:
+                    comparison.start_again()
+                    rows = self._measure(questions, comparison)
         except (LabkitError, ResponseError) as error:
             reason = str(unwrapped(error)).partition("\nNearest")[0]
             self.bars.value = ""
@@ -144,15 +144,16 @@ class DescriptionLab:
             return
         self._stale = False
         self._draw(rows)
-        self._say(self._summary(rows, calls))
+        self._say(self._summary(rows, comparison.calls))
 
-    def _measure(self, questions: list[Question], live: bool) -> list[Row]:
+    def _measure(self, questions: list[Question], comparison: Comparison) -> list[Row]:
         rows = [Row(question) for question in questions]
+        comparison.on_live = lambda: self._say("Asking the model…")
         # One order of tools for all questions, and the edit before the baseline: the first bars come sooner.
         for field, descriptions in (("now", self.descriptions), ("before", self._variants[self._baseline])):
             offered = offer(descriptions, self.names.value)
             for number, row in enumerate(rows, 1):
-                if live:
+                if comparison.is_live:
                     self._draw(rows)
                     subject = "these descriptions" if field == "now" else "the baseline"
                     self._say(f"Scoring {subject}: question {number} of {len(rows)}…")

@@ -56,8 +56,12 @@ def as_text(trace: Trace) -> str:
         printed.append("  ".join(filter(None, [heading, flag(span) and f"[{flag(span)}]", cost(span)])))
         printed += [f"   | {line.text}{'  <- invented by the model' * line.invented}" for line in lines(span)]
     printed += ["", f"{trace.outcome.upper()}: {trace.answer or 'no answer'}", totals(trace)]
-    # Text from a model or the web must not steer the terminal.
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", "\n".join(printed))
+    return harmless("\n".join(printed))
+
+
+def harmless(text: str) -> str:
+    """Text from a model or the web must not steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
 def _counted(count: int, noun: str) -> str:

@@ -4,17 +4,16 @@ The model turns the question into a formula, reads figures out of the rules, and
 Each node's return type lists the nodes that may follow it, and no other move exists.
 """
 
-from collections.abc import Sequence
 from functools import cache
 from typing import Any, Literal
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.tools import BaseTool
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
+from labkit.figures import figures_in
 from labkit.model.capture import capture
 from labkit.model.chat import chat_model
 from labkit.spanish import is_spanish, with_english_figures
@@ -30,7 +29,8 @@ from labkit.systems.bounded.scope import read_scope
 from labkit.systems.bounded.state import State, cause, complaint, go_to
 from labkit.systems.bounded.translation import check_english, translate
 from labkit.tools.narrow import TOO_LONG
-from labkit.trace import Trace
+from labkit.tools.own import Tools, load_tools
+from labkit.trace import Answer, Refusal, Trace
 
 MODEL_NODES = ("translate", "plan", "look_up", "confirm")
 
@@ -110,11 +110,12 @@ def calculate(state: State, runtime: Runtime[Run]) -> Command[Literal["answer", 
 
 
 def answer(state: State) -> State:
-    return {"answer": working.sentence(state["working"], state["result"])}
+    [figure] = figures_in(state["result"])
+    return {"answer": Answer(figure.value, working.sentence(state["working"], state["result"]))}
 
 
 def refuse(state: State) -> State:
-    return {"answer": f"I cannot answer that: {state['reason']}."}
+    return {"answer": Refusal(f"I cannot answer that: {state['reason']}.")}
 
 
 @cache
@@ -130,12 +131,12 @@ def graph() -> CompiledStateGraph[State, Run]:
 
 def bounded(
     question: str,
-    tools: Sequence[BaseTool] | None = None,
+    tools: Tools = None,
     llm: BaseChatModel | None = None,
     design: Design | None = None,
 ) -> Trace:
     """`tools` says which bank to read. The agent uses that bank's narrow tools."""
-    run = Run(question, tools, llm or chat_model(), design or Design())
+    run = Run(question, load_tools(tools), llm or chat_model(), design or Design())
     return capture(lambda text: graph().invoke({"question": text}, context=run), question)
 
 

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from labkit.systems.bounded.dates import DATE, find_dates, joined
+from labkit.dates import DATE, find_dates
+from labkit.systems.bounded.dates import joined
 from labkit.systems.bounded.vocabulary import (
     LEAVING_OUT,
     LOOK_UPS,
@@ -13,7 +14,7 @@ from labkit.systems.bounded.vocabulary import (
     kinds_named,
     mentions,
 )
-from labkit.tools.summary import EVERYONE, descriptions_in, stems
+from labkit.tools.summary import EVERYONE, check_on_record, descriptions_in, stems
 from labkit.tools.transactions import Transactions
 
 _WITH_PREPOSITION = re.compile(
@@ -50,10 +51,11 @@ def read_scope(question: str, ledger: Transactions) -> Scope:
     if not customers and not _EVERYONE.search(rest):
         return Scope([], [], [], question, question)
     customers = customers or [EVERYONE]
-    dates, rest = find_dates(rest, ledger)
+    dates, rest = find_dates(rest, ledger.span)
+    check_on_record(ledger, dates)
     leaves_out_fees = any("cashback" not in words[0] for words in re.finditer(LEAVING_OUT, rest))
     rest = re.sub(f",? ?{LEAVING_OUT}", "", rest)  # What is left out needs no look-up.
-    periods, descriptions = joined(dates, rest, ledger), _descriptions(rest, customers, ledger)
+    periods, descriptions = joined(dates, rest, ledger.span), _descriptions(rest, customers, ledger)
     _check_subject(rest, descriptions)
     # An only customer or period is settled. Shown to a small model, it ends up garbled in the plan.
     shown = rest if len(periods) > 1 else _WITH_PREPOSITION.sub("", rest)

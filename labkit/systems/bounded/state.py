@@ -13,6 +13,7 @@ from labkit.systems.bounded.rules import Need, Rate
 from labkit.systems.bounded.scope import Scope
 from labkit.systems.bounded.working import Working
 from labkit.tools.summary import Summary
+from labkit.trace import Answer, Refusal
 
 
 class State(TypedDict, total=False):
@@ -32,7 +33,7 @@ class State(TypedDict, total=False):
     working: Working
     result: str
     reason: str  # Why it refuses.
-    answer: str
+    answer: Answer | Refusal
 
 
 def go_to(node: str, **update: Any) -> Command[Any]:

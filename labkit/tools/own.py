@@ -1,0 +1,70 @@
+"""A user's own tools: a list, a Python file that defines `tools`, or an MCP server."""
+
+import inspect
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from langchain_core._api import suppress_langchain_beta_warning
+from langchain_core.tools import BaseTool, StructuredTool
+lazy from langchain.mcp import MCPAdapter
+
+from labkit import environment
+from labkit.errors import LabkitError
+from labkit.model.loop import wait_for
+from labkit.tools import all_tools
+from labkit.user_code import defined_in
+
+type Tools = str | Path | Iterable[BaseTool | Callable[..., Any]] | None
+
+
+def load_tools(tools: Tools = None) -> list[BaseTool]:
+    """LangChain tools that any system can call, async ones too. By default, the course's four."""
+    if tools is None:
+        return all_tools()
+    given: Any = tools
+    if isinstance(tools, str | Path):
+        is_url = str(tools).lower().startswith(("http://", "https://"))
+        given = _served_at(str(tools)) if is_url else defined_in(tools, "tools")
+        if not given:
+            raise LabkitError(f"{tools} offers no tools.")
+    if isinstance(given, str | dict | BaseTool) or not isinstance(given, Iterable):
+        raise LabkitError(f"`tools` must be a list of functions or tools, not a {type(given).__name__}.")
+    loaded = [_as_tool(one) for one in given]
+    if twice := [name for name, count in Counter(tool.name for tool in loaded).items() if count > 1]:
+        raise LabkitError(f"Two tools are called {twice[0]}, so a model cannot choose between them.")
+    return loaded
+
+
+def _as_tool(given: Any) -> BaseTool:
+    tool = given if isinstance(given, BaseTool) else _from_function(given)
+    if getattr(tool, "func", ...) is None and (coroutine := getattr(tool, "coroutine", None)):
+        return tool.model_copy(update={"func": lambda *args, **named: wait_for(coroutine(*args, **named))})
+    return tool
+
+
+def _from_function(function: Any) -> BaseTool:
+    if not inspect.isroutine(function):
+        raise LabkitError(f"{function!r:.80} is no tool. List the functions themselves, with no brackets.")
+    name = function.__name__
+    sync, coroutine = (None, function) if inspect.iscoroutinefunction(function) else (function, None)
+    try:
+        tool = StructuredTool.from_function(sync, coroutine, description=inspect.getdoc(function) or name)
+        tool.args  # noqa: B018  (a type that has no JSON schema fails here, and not in mid-run)
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+        raise LabkitError(f"Cannot make a tool of {name}: {cause}") from error
+    return tool
+
+
+def _served_at(url: str) -> list[BaseTool]:
+    try:
+        if (host := urlsplit(url).hostname) in ("localhost", "127.0.0.1", "::1"):
+            environment.bypass_proxy_for(host)
+        with suppress_langchain_beta_warning():
+            return wait_for(MCPAdapter(url).list_tools())
+    except Exception as error:  # The client passes on whatever its transport raised.
+        fix = "Start the server, and check the address, which mostly ends in /mcp."
+        raise LabkitError(f"No MCP server answers at {url} ({error}). {fix}") from error
