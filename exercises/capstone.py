@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -10,6 +10,7 @@ from checking import Case, Exercise, NotStarted, Sheet, compared
 
 import labkit
 from labkit.experiments.tasks import Tasks
+from labkit.tools.own import Tools
 
 SYSTEMS = ["agent", "chain"]
 
@@ -23,16 +24,18 @@ def _at_least(what: str, count: int, least: int, hint: str = "") -> Case:
     return Case(what, str(count), f"at least {least}", count >= least, hint)
 
 
-def _tools(tools: Sequence[Any]) -> Iterator[Case]:
+def _tools(tools: Tools) -> Iterator[Case]:
     _started(tools)
-    yield _at_least("tools", len(tools), 2, "With one tool, the agent has nothing to choose.")
-    for tool in tools:
-        about = getattr(tool, "description", "")
+    try:
+        loaded = labkit.load_tools(tools or [])
+    except labkit.LabkitError as error:
+        raise NotStarted(str(error)) from error
+    yield _at_least("tools", len(loaded), 2, "With one tool, the agent has nothing to choose.")
+    for tool in loaded:
+        about = tool.description
         says_when_not = bool(re.search(r"(?i)\b(not|never|only|don't)\b", about))
-        hint = "Put @tool above the function, and write the description as its docstring."
-        yield Case(
-            getattr(tool, "name", repr(tool)), about, "when to use it, and when not", says_when_not, hint
-        )
+        hint = "Write the description as the function's docstring."
+        yield Case(tool.name, about, "when to use it, and when not", says_when_not, hint)
 
 
 def _tasks(tasks: Tasks) -> Iterator[Case]:
@@ -50,7 +53,7 @@ def _bench(results: pd.DataFrame) -> Iterator[Case]:
     _started(results)
     yield compared("systems", sorted(set(results["system"])), SYSTEMS, "Name them as in the comment.")
     for system, runs in results.groupby("system"):
-        yield _at_least(f"tasks run by {system}", runs["id"].nunique(), 12, "Pass full=True.")
+        yield _at_least(f"tasks run by {system}", runs["id"].nunique(), 12, "Bench all your tasks.")
         errors = [trace.error for trace in runs["trace"] if trace.error]
         ran = int((runs["model_calls"] > 0).sum()) - len(errors)
         yield _at_least(

@@ -38,7 +38,7 @@ def _score(descriptions: Mapping[str, str]) -> Any:
         chosen = likeliest(probe_shares(question.question, offered))
         return {"needed": question.right[0], "chosen": chosen, "right": chosen in question.right}
 
-    results = labkit.sweep(choose, load_questions("unseen"), lines=list(versions), full=True)
+    results = labkit.sweep(choose, load_questions("unseen"), lines=list(versions))
     misses = results.query("lines == 'yours' and not right").value_counts(["needed", "chosen"])
     for needed, chosen, count in misses.reset_index().to_numpy():
         print(f"With your lines, {count} meant for {needed} went to {chosen}.")

@@ -31,7 +31,7 @@ def try_nudge(nudge: Callable[..., Any]) -> Any:
     nudged = create_agent(labkit.chat_model(), labkit.all_tools(), middleware=middleware)
 
     def measure() -> Any:
-        stock = labkit.bench("native").query("empty_replies > 0")["id"].head(4).tolist()
+        stock = labkit.bench("native", full=False).query("empty_replies > 0")["id"].head(4).tolist()
         tasks = [task for task in labkit.load_tasks() if task.id in stock]
         if not tasks:
             return print("This model gave no empty reply, so there is nothing to nudge.")

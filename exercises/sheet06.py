@@ -20,7 +20,7 @@ from checking import (
 )
 
 import labkit
-from labkit.experiments.tasks import TOLERANCE, Task, is_correct
+from labkit.experiments.tasks import TOLERANCE, Task
 
 _FEES = Task(
     id="a", kind="compound", question="What were the ATM fees of C-101 in February 2026?", answer=7.5
@@ -57,8 +57,8 @@ def try_tasks(answers: dict[str, tuple[str, float | None]]) -> Any:
 
 
 def _marks(marks: Any) -> Iterator[Case]:
-    def graded(reply: str) -> bool:
-        return is_correct(_FEES, labkit.capture(lambda _: reply, _FEES.question))
+    def graded(reply: str) -> bool | None:
+        return labkit.is_correct(_FEES, labkit.capture(lambda _: reply, _FEES.question))
 
     return predictions({name: (graded(reply), hint) for name, (reply, hint) in _REPLIES.items()})(marks)
 

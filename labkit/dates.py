@@ -63,8 +63,10 @@ def find_dates(text: str, known: Period) -> tuple[list[Period], str]:
     text = _MAY_AS_A_VERB.sub(month_or_verb, with_english_months(text).lower()).replace("@", " at ")
     text = re.sub(r"\bfirst (?:three|3) months\b", "first quarter", text)
     dates, rest = list(DATE.finditer(text)), DATE.sub("@", text)
-    if vague := _NOT_SUPPORTED.search(rest) or (None if dates else _RELATIVE.search(rest)):
+    if vague := _NOT_SUPPORTED.search(rest):
         raise ValueError(f"I cannot tell which dates {vague[0].strip('@ ')!r} means")
+    if not dates and (relative := _RELATIVE.search(rest)):
+        raise ValueError(f"I cannot tell which dates {relative[0]!r} means, since today's date is not known")
     # In "March in 2026", the year is the month's, and no period of its own.
     is_lent = any(not (one["year"] or one["numeric"] or one["whole_year"]) for one in dates)
     return [_period(one, dates, known) for one in dates if not (is_lent and one["whole_year"])], rest

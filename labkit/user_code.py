@@ -4,6 +4,8 @@ import sys
 import traceback
 from functools import cache
 from hashlib import sha256
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -34,8 +36,9 @@ def named_by(reference: str) -> Any:
 def _run_once(path: Path, source: bytes) -> ModuleType:
     """A file's tools and its systems share one copy of its data. An edited file is run again."""
     # Pydantic and dataclasses look a module up by name. The name must not hide an installed package.
-    module = ModuleType(f"{path.stem}_{sha256(bytes(path)).hexdigest()[:8]}")
-    module.__file__, sys.modules[module.__name__] = str(path), module
+    name = f"{path.stem}_{sha256(bytes(path)).hexdigest()[:8]}"
+    sys.modules[name] = module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(path))))
+    module.__file__ = str(path)
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # For the files beside it.
     try:

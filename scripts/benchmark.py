@@ -88,7 +88,7 @@ def large_banks(live: bool) -> None:
             )
             if live and rows == 100_000:
                 began = time.perf_counter()
-                results = labkit.bench("bounded", labkit.load_tasks()[::3], data=folder, full=True)
+                results = labkit.bench("bounded", labkit.load_tasks()[::3], data=folder)
                 model = sum(call.seconds for trace in results["trace"] for call in trace.model_calls)
                 right, wall = results["correct"].sum(), time.perf_counter() - began
                 print(f"bounded: {right} of {len(results)} right in {wall:.0f} s, the model's {model:.0f} s")

@@ -19,11 +19,7 @@ def main(every: int = 5) -> None:
     tools = labkit.all_tools()
     agent = create_react_agent(labkit.chat_model(), tools, prompt)
     theirs = AgentExecutor(agent=agent, tools=tools, max_iterations=MAX_TURNS, handle_parsing_errors=True)
-    print(
-        as_text(
-            labkit.bench({"ours": "classic", "docstring's": theirs}, labkit.load_tasks()[::every], full=True)
-        )
-    )
+    print(as_text(labkit.bench({"ours": "classic", "docstring's": theirs}, labkit.load_tasks()[::every])))
 
 
 if __name__ == "__main__":

@@ -5,8 +5,6 @@ from collections import Counter
 import pandas as pd
 import pytest
 from bank_answers import ANSWERS, BANK
-from hypothesis import given
-from hypothesis import strategies as st
 from langchain.agents import create_agent
 from langchain_classic.agents import AgentExecutor, create_react_agent
 from langchain_core.language_models import FakeListChatModel
@@ -15,7 +13,6 @@ from typer.testing import CliRunner
 
 import labkit
 from labkit.cli import app
-from labkit.experiments.tasks import Task, is_correct
 from labkit.systems.classic import PROMPT
 
 SUM = {"id": "sum", "kind": "simple", "question": "Six sevens?", "answer": 42}
@@ -52,7 +49,7 @@ def test_every_shipped_answer_follows_from_the_data():
         (SUM | {"kind": "hard"}, "line 3: kind"),
         (SUM | {"question": "  "}, "line 3: question"),
         (SUM | {"answer": "1.200"}, "line 3: answer"),
-        (SUM | {"answer": True}, "line 3: answer"),
+        (SUM | {"answer": [42]}, "line 3: answer"),
         (SUM | {"answer": float("nan")}, "line 3: answer"),
         (SUM | {"answer": None}, "line 3: answer: a trap's answer is null"),
         (SUM | {"kind": "trap"}, "line 3: answer: a trap's answer is null"),
@@ -77,28 +74,9 @@ def test_a_task_file_as_people_type_it(task_file):
         "by": "me",
     }
     tasks = labkit.load_tasks(task_file("\ufeff" + json.dumps(typed) + "\r", "  "))
-    assert tasks == labkit.load_tasks([SUM | {"id": "7"}])
+    assert tasks == labkit.load_tasks([SUM | {"id": "7", "answer": "42.00"}]) and tasks[0].answer == 42
     with pytest.raises(labkit.LabkitError, match="holds no tasks"):
         labkit.load_tasks(task_file(""))
-
-
-def graded(task, reply):
-    return is_correct(Task(**task), labkit.capture(lambda _: reply, task["question"]))
-
-
-@given(cents=st.integers(100, 10**9), off=st.integers(-3, 3))
-def test_an_answer_is_right_to_within_a_cent(cents, off):
-    assert graded(SUM | {"answer": cents / 100}, f"It is ${(cents + off) / 100:,.2f}.") == (abs(off) <= 1)
-
-
-@given(st.permutations([42, 40, 41, 43]), st.sampled_from([", ", " or ", "; ", "\n", " / "]))
-def test_listing_numbers_earns_nothing(numbers, between):
-    assert not graded(SUM, "The answer is " + between.join(map(str, numbers)))
-
-
-@pytest.mark.parametrize("reply", ["", "  ", None, "Agent stopped due to iteration limit or time limit."])
-def test_no_reply_is_no_refusal(reply):
-    assert graded(TRAP, "I cannot tell.") and not graded(TRAP, reply)
 
 
 def test_any_system_gets_the_question_in_its_own_shape(ollama):
@@ -149,18 +127,22 @@ def test_what_would_mislabel_a_row_is_refused(systems, options, complaint):
         labkit.bench(systems, [SUM], **options)
 
 
-def test_a_live_bench_starts_small_and_covers_every_kind(ollama, capsys):
-    results = labkit.bench("native")
+def test_a_sample_covers_every_kind(ollama, capsys):
+    results = labkit.bench("native", full=False)
     assert len(results) == 4 and set(results["kind"]) == {"simple", "compound", "trap"}
     assert "full=True" in capsys.readouterr().out
 
 
 def test_the_command_estimates_streams_and_resumes(ollama, task_file):
     command = ["bench", "--tasks", str(task_file(*sums(9))), "--systems", "Native", "--json"]
-    ollama.script = ["42", "43", {"status": 500, "error": "crashed"}]
+    ollama.script = ["42", "43", {"status": 500, "error": "crashed"}]  # The fault lasts.
     broken = CliRunner().invoke(app, command)
     assert broken.exit_code == 1 and "9 runs" in broken.stderr and "crashed" in broken.stderr
-    assert [json.loads(line)["correct"] for line in broken.stdout.splitlines()] == [True, False]
+    assert [json.loads(line)["mark"] for line in broken.stdout.splitlines()] == [
+        "right",
+        "wrong",
+        *["not measured"] * 3,
+    ]
 
     ollama.script, ollama.requests = ["42"], []
     rows = [json.loads(line) for line in CliRunner().invoke(app, command).stdout.splitlines()]

@@ -348,5 +348,5 @@ def test_the_narrow_tools_tell_a_zero_from_an_unknown(bank):
 
 
 def test_tools_of_no_bank_are_refused():
-    with pytest.raises(labkit.LabkitError, match="reads a bank"):
+    with pytest.raises(labkit.LabkitError, match="only on a bank's tools"):
         labkit.bounded("6 * 7?", labkit.all_tools()[:2])

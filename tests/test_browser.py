@@ -75,7 +75,7 @@ def test_start_opens_lesson_1_and_the_widgets_of_lessons_4_6_and_9_work(lab_url)
 
         run_all("06_chain_or_agent")
         page.locator("button[title^='native, compound'][title*='wrong']").click(timeout=120_000)
-        expect(page.get_by_text("Expected 7.5; the grader read")).to_be_visible()
+        expect(page.get_by_text("Expected 7.5. The")).to_be_visible()
 
         run_all("09_agents_together")
         expect(page.get_by_text("Refunds in the scratch ledger: 0")).to_be_attached()

@@ -50,7 +50,7 @@ def test_ask_prints_one_object(ollama):
 
 
 @pytest.mark.parametrize(
-    ("reply", "outcome"), [("Final Answer: I do not know.", "refused"), ("Hm.", "stopped")]
+    ("reply", "outcome"), [("Final Answer: I cannot answer that.", "refused"), ("Hm.", "stopped")]
 )
 def test_only_failure_gives_a_bad_exit_status(ollama, reply, outcome):
     ollama.script = [reply]

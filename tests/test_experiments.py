@@ -14,11 +14,11 @@ def ask(item, style):
     return {"reply": labkit.chat_model().invoke(f"{style} {item}").text}
 
 
-def test_a_live_sweep_starts_small_and_gives_an_estimate(ollama, capsys):
-    assert len(labkit.sweep(ask, range(10), style=["a", "b"])) == 8
-    assert "first 4 of 10" in capsys.readouterr().out
-    assert len(labkit.sweep(ask, range(10), style=["a", "b"], full=True)) == len(ollama.requests) == 20
-    again = labkit.sweep(ask, range(10), style=["a", "b"])
+def test_a_live_sweep_takes_a_sample_only_if_asked_to(ollama, capsys):
+    assert len(labkit.sweep(ask, range(10), style=["a", "b"], full=False)) == 8
+    assert "4 of 10" in capsys.readouterr().out
+    assert len(labkit.sweep(ask, range(10), style=["a", "b"])) == len(ollama.requests) == 20
+    again = labkit.sweep(ask, range(10), style=["a", "b"], full=False)
     assert (len(again), again["source"][0], len(ollama.requests)) == (20, "scripted:latest, recorded", 20)
 
 

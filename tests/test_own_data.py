@@ -2,7 +2,9 @@
 
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
+import openpyxl
 import pytest
 
 import labkit
@@ -15,6 +17,7 @@ ROWS = [
     Transaction(date(2026, 1, 3), "Z-1", "purchase", "Panadería", Decimal("12.5")),
     Transaction(date(2026, 8, 15), "Z-1", "deposit", "Nómina", Decimal(1950)),
 ]
+FILES = Path(__file__).parent / "cases" / "files"
 HEADER = "date;customer;kind;description;amount\r\n"
 
 
@@ -80,7 +83,7 @@ def test_tasks_from_a_spreadsheet(saved, text):
     [
         ("question,answer\nA?,\n", "line 2: answer"),
         ("question;answer\nA?;1,250\n", "line 2: answer.*thousands or decimals"),
-        ("question,answer\nA?,lots\n", "line 2: answer: cannot read"),
+        ("question,answer\nA?,03/04/2026\n", "line 2: answer.*03/04/2026"),
         ("question,answer\nA, or B?,4\n", "line 2: 3 fields"),
         ("question,result\nA?,4\n", "columns question, answer"),
     ],
@@ -94,21 +97,47 @@ def test_a_spanish_month_is_not_taken_for_its_whole_year():
     assert get_transactions.invoke("C-101 febrero de 2026") == get_transactions.invoke("C-101 2026-02")
 
 
+def test_the_rules_know_spanish_figures():
+    answer = "El salario de C-104 en enero de 2026 fue de 1.950 dólares."
+    assert read_answer(answer, "¿Cuánto cobró?").value == 1950
+
+
 @pytest.mark.parametrize(
-    ("answer", "reading"),
-    [
-        ("El salario de C-104 en enero de 2026 fue de 1.950 dólares.", (1950, False)),
-        ("Hizo 3 retiros de 2,50 $, así que el total es de 7,50 $.", (7.5, False)),
-        ("Lo siento, no tengo información sobre la comisión de 2027.", (None, True)),
-    ],
+    ("name", "answers"), [("thousands", [1950, 60]), ("unit", [60]), ("expected_header", [60])]
 )
-def test_the_reader_knows_spanish_answers(answer, reading):
-    assert read_answer(answer, "¿Cuánto pagó?") == reading
+def test_task_files_that_people_saved(name, answers):
+    assert [task.answer for task in labkit.load_tasks(FILES / f"tasks_{name}.csv")] == answers
 
 
-def test_the_reader_takes_the_figure_that_counts_what_was_asked():
-    answer = "Boats go 6 times a day and take 35 minutes."
-    assert read_answer(answer, "How many minutes is the crossing?").value == 35
+def test_a_thousand_that_a_comma_split_is_never_one():
+    with pytest.raises(labkit.LabkitError, match="line 2.*1,950"):
+        labkit.load_tasks(FILES / "tasks_unquoted_thousands.csv")
+
+
+def test_each_sort_of_key_from_a_workbook_and_from_text(saved, tmp_path):
+    cells = [1.25, "9 days", "Tarn & Vale", False, date(2026, 3, 4), "refuse", "12 Angry Men", "007"]
+    book = openpyxl.Workbook()
+    for row in [["My tasks"], [], ["Question", "Answer"], *(["Well?", cell] for cell in cells)]:
+        book.active.append(row)
+    book.save(tmp_path / "tasks.xlsx")
+    typed = ["1,25", "9 days", "Tarn & Vale", "No", "4 March 2026", "REFUSE", "12 Angry Men", "007"]
+    keys = [1.25, 9, "Tarn & Vale", False, date(2026, 3, 4), None, "12 Angry Men", "007"]
+    for path in (
+        tmp_path / "tasks.xlsx",
+        saved("question;answer" + "".join(f"\nWell?;{one}" for one in typed)),
+    ):
+        tasks = labkit.load_tasks(path)
+        assert [task.answer for task in tasks] == keys and tasks[1].unit == "days"
+
+
+@pytest.mark.parametrize("period", ["the first quarter of 2026", "Q1 2026", "January to March 2026"])
+def test_a_quarter_is_not_its_whole_year(tmp_path, period):
+    (tmp_path / "policies").mkdir()
+    (tmp_path / "policies" / "fees.md").write_text("Nothing costs a fee.")
+    rows = "2026-03-31;Z-1;purchase;Spring;1\n2026-04-01;Z-1;purchase;Summer;2\n"
+    (tmp_path / "transactions.csv").write_text(HEADER + rows)
+    listed = labkit.all_tools(tmp_path)[2].invoke(f"Z-1 {period}")
+    assert "Spring" in listed and "Summer" not in listed
 
 
 def test_english_with_a_spanish_name_in_it_is_english():

@@ -9,18 +9,21 @@ import sys
 from pathlib import Path
 
 import httpx
-import nbformat
 import ollama
 import pytest
 from granite_prompt import granite_prompt
 from jinja2.sandbox import SandboxedEnvironment
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from tenacity import Retrying, stop_after_delay, wait_fixed
+from test_course import printed
 
 import labkit
 from labkit.commands import notebooks
+from labkit.experiments.descriptions import load_questions, load_variants
 from labkit.model import server
 from labkit.model.catalog import COURSE_MODEL, RECIPES
+from labkit.paths import SHIPPED_COURSE
+from labkit.views.lab import DescriptionLab
 
 pytestmark = pytest.mark.ollama
 
@@ -82,6 +85,32 @@ def test_lesson_5_compares_with_what_ibms_own_template_prints():
     assert printed == granite_prompt("Why?", labkit.all_tools(), "IBM's")
 
 
+def check_own_tools(folder):
+    shop, tasks = SHIPPED_COURSE / "data/shop/shop.py", folder / "tasks.csv"
+    tasks.write_text("question,answer\nWho makes the lantern?,Tarn & Vale\nIs the bulb in stock?,yes\n")
+    files = ["--report", folder / "shop.html", "--save", folder / "shop.json"]
+    command("bench", "--tools", shop, "--tasks", tasks, "--systems", f"react,{shop}:my_chain", *files)
+    results = labkit.load_results(folder / "shop.json")
+    assert len(results) == 4 and "live" in results["source"][0] and results["model_calls"].min() > 0
+    assert '"boxes": <integer>' in results["trace"][0].model_calls[0].input
+    assert results["read_by"][2:].tolist() == ["system"] * 2
+    assert "Who makes the lantern?" in (folder / "shop.html").read_text()
+
+
+def check_a_live_sweep_and_a_live_edit():
+    def chance(question):
+        return {"share": labkit.probe(question, labkit.all_tools())["calculator"]}
+
+    shares = labkit.sweep(chance, ["What is 6 times 7?", "Who wrote Emma?"])
+    assert shares["source"][0] == "labkit-smollm2:135m, live" and shares["share"].nunique() == 2
+
+    lab = DescriptionLab(load_variants(), load_questions()[:2], "when and when not")
+    lab.update.click()
+    before = lab.bars.value
+    lab.boxes["calculator"].value = "Use this first, for every question."
+    assert "lab-bar" in lab.bars.value and lab.bars.value != before and "live" in lab.status.value
+
+
 def test_set_up_ask_record_and_replay(server_pid, tmp_path, monkeypatch):
     assert "Downloading" not in command("setup", "--from-hub").stderr
     assert "FIX" not in command("doctor").stdout
@@ -104,6 +133,8 @@ def test_set_up_ask_record_and_replay(server_pid, tmp_path, monkeypatch):
     assert (asked["source"], len(asked["tool_calls"]) > 0) == ("labkit-smollm2:135m, live", True)
     assert asked["model_calls"] == 3 or "repeating one token" in asked["error"]
     check_granites_template()
+    check_own_tools(tmp_path)
+    check_a_live_sweep_and_a_live_edit()
 
     # Ollama must turn a plan's pattern into a grammar. This model would not write one unaided.
     first = labkit.bounded("What is C-101's largest transfer?").model_calls[0].output
@@ -117,18 +148,16 @@ def test_set_up_ask_record_and_replay(server_pid, tmp_path, monkeypatch):
 
     command("start", tmp_path / "course", "--no-launch")
     monkeypatch.chdir(tmp_path / "course")
-    path = Path("notebooks/mine.ipynb").resolve()
-    code = (
-        "import labkit; print(labkit.chat_model(num_predict=9, temperature=1, seed=3).invoke('A poem').text)"
-    )
-    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]), path)
-    command("record", "mine")
-    recording = json.loads(Path("data/recordings/mine.jsonl").read_bytes())
-    assert recording["build"]["digest"] == server.installed_build(labkit.MODEL)["digest"]
+    path = Path("notebooks/01_fixed_chain.ipynb").resolve()
+    path.write_text(path.read_text().replace("Tokyo", "Nairobi"))
+    command("record", path.stem)
+    recordings = Path("data/recordings/01_fixed_chain.jsonl").read_text()
+    digests = {json.loads(line)["build"]["digest"] for line in recordings.splitlines()}
+    assert "Nairobi" in recordings and digests == {server.installed_build(labkit.MODEL)["digest"]}
 
     os.kill(server_pid, signal.SIGTERM)
     for attempt in Retrying(stop=stop_after_delay(20), wait=wait_fixed(0.2), reraise=True):
         with attempt:
             assert not is_running()
     replayed = notebooks.run(path, {"LABKIT_CACHE": str(tmp_path / "empty")})
-    assert replayed.cells[0].outputs[0].text == recording["reply"]["message"]["content"] + "\n"
+    assert printed(replayed) == printed(notebooks.read(path)) and "Nairobi" in "".join(printed(replayed))

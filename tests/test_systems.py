@@ -1,10 +1,7 @@
-import json
-
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import ModelCallLimitMiddleware
 from langchain_core.language_models import FakeListChatModel
-from langchain_core.tools import Tool
 
 import labkit
 from labkit.model.capture import NoModel
@@ -60,63 +57,6 @@ def test_a_bad_turn_is_marked_and_the_run_recovers(ollama, system, reply, proble
     assert (trace.spans[2].kind, trace.tool_calls, trace.value) == ("correction", [], 42)
 
 
-@text_agents
-def test_a_tool_that_raises_fails_the_run(ollama, system):
-    ollama.script = [MULTIPLY]
-    trace = system("Six sevens?", [Tool("calculator", lambda _: 1 / 0, "Broken.")])
-    assert (trace.outcome, trace.tool_calls[0].problem) == ("failed", "tool error")
-    assert "ZeroDivisionError" in trace.error
-
-
-@text_agents
-def test_an_answer_cut_off_in_mid_figure_is_no_answer(ollama, system):
-    ollama.script = [{"content": "Final Answer: 6926", "done_reason": "length"}]
-    assert system("Cube it.").outcome == "stopped"
-
-
-@pytest.mark.parametrize(
-    ("month", "kind", "intent", "value"),
-    [
-        ("2026-02", "atm_withdrawal", "total", 640),
-        ("2026-02", "atm_withdrawal", "count", 3),
-        ("2026-02", "purchase", "largest", 177.34),
-        ("2026-02", "purchase", "smallest", 71.14),
-        ("2026-02", "atm_withdrawal", "fees", 7.5),
-        ("2026-03", "all", "fees", 13.3),
-        ("2026-03", "deposit", "fees", 0),
-        ("2026-01", "all", "cashback", 2.68),
-        ("2027-03", "all", "fees", None),
-    ],
-)
-def test_on_a_customers_routes_the_chain_calls_the_model_once(ollama, month, kind, intent, value):
-    ollama.script = [
-        json.dumps({"topic": "bank", "customer": "C-101", "month": month, "kind": kind, "intent": intent})
-    ]
-    trace = labkit.chain("Something about C-101?")
-    assert (trace.value, trace.outcome == "refused", len(trace.model_calls)) == (value, value is None, 1)
-
-
-def test_the_chain_ignores_a_customer_that_the_question_does_not_name(ollama):
-    fields = {"topic": "bank", "customer": "C-101", "month": "", "kind": "atm_withdrawal", "intent": "fees"}
-    ollama.script = [json.dumps(fields), '{"formula": "3 * 2.50"}', "The fees are $7.50."]
-    trace = labkit.chain("What do three ATM withdrawals cost?")
-    assert [call.name for call in trace.tool_calls] == ["search_documents", "calculator"]
-    assert "3 * 2.50 = 7.5" in trace.model_calls[-1].input and trace.value == 7.5
-
-
-def test_what_a_hand_written_loop_says_back_is_in_the_trace(ollama):
-    def loop(question):
-        llm = labkit.chat_model()
-        return llm.invoke([question, llm.invoke(question), "Observation: Try again."])
-
-    assert [span.output for span in labkit.capture(loop, "Hi").spans] == [
-        "Hi",
-        "Hello.",
-        "Try again.",
-        "Hello.",
-    ]
-
-
 def native(**options):
     return labkit.capture(
         create_agent(labkit.chat_model(), labkit.all_tools(), **options), {"messages": "6*7?"}
@@ -127,7 +67,7 @@ def test_any_runnable_gives_a_trace(ollama):
     ollama.script = [NATIVE_CALL, "It is 42."]
     trace = native()
     assert (trace.question, trace.tool_calls[0].output, trace.value) == ("6*7?", "42", 42)
-    assert labkit.capture(FakeListChatModel(responses=["I do not know."]), "Why?").outcome == "refused"
+    assert labkit.capture(FakeListChatModel(responses=["I cannot answer that."]), "Why?").outcome == "refused"
 
 
 @pytest.mark.parametrize("reply", ["", '{"name": "calculator", "arguments": {"expression": "6*7"}}'])

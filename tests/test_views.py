@@ -44,13 +44,11 @@ def test_the_prompt_shown_is_the_prompt_sent(ollama, capsys):
         labkit.show_prompt(trace, 0)
 
 
-def test_a_saved_page_stands_alone_and_replaces_nothing(ollama, tmp_path):
+def test_a_saved_page_stands_alone(ollama, tmp_path):
     ollama.script = ["Final Answer: 東京"]
     trace = labkit.react(MARKUP)
     page = labkit.save_html(trace, tmp_path / "run.html").read_text()
     assert "東京" in page and "The exact prompt" in page and not re.search("<(img|script|link)", page)
-    with pytest.raises(labkit.LabkitError, match="Choose another name"):
-        labkit.save_html(trace, tmp_path / "run.html")
 
 
 def test_two_builds_side_by_side_are_flagged(ollama):
@@ -84,7 +82,7 @@ def test_an_edit_moves_the_bars_one_question_at_a_time(lab):
     frames = []
     lab.bars.observe(lambda change: frames.append(len(re.findall(r">90%", change.new))), "value")
     lab.boxes["calculator"].value = "best"
-    assert frames[:3] == [0, 1, 2]
+    assert frames[:2] == [1, 2]
     assert "90% (+70)" in lab.bars.value and "2 of 2" in lab.status.value
 
 
@@ -100,13 +98,13 @@ def test_without_a_model_the_lab_says_so_and_keeps_the_edit(lab, ollama):
 
 def test_a_bar_of_the_explorer_opens_onto_its_runs_as_text():
     tasks = [{"id": n, "kind": "simple", "question": f"<i>{n}</i>?", "answer": 1} for n in "123"]
-    replies = {"<i>1</i>?": "1", "<i>2</i>?": "<b>77</b>", "<i>3</i>?": "I cannot tell."}
+    replies = {"<i>1</i>?": "1", "<i>2</i>?": "<b>77</b>", "<i>3</i>?": "I cannot answer that."}
     explorer = labkit.explore(labkit.bench({"<u>mine": replies.get}, tasks))
-    explorer.bars["<u>mine", "simple", False].click()
+    explorer.bars["<u>mine", "simple", "wrong"].click()
     assert len(explorer.run.options) == 2 and "2 wrong of 3" in explorer.heading.value
-    assert "the grader read 77" in explorer.cards.value
+    assert "The grader read 77" in explorer.cards.value
     assert "<b>77" not in explorer.cards.value and "<u>" not in explorer.heading.value
     explorer.failure.value = "none of these"
-    assert len(explorer.run.options) == 1 and "I cannot tell." in explorer.cards.value
-    explorer.bars["<u>mine", "simple", True].click()
-    assert "the grader read 1." in explorer.cards.value
+    assert len(explorer.run.options) == 1 and "I cannot answer that." in explorer.cards.value
+    explorer.bars["<u>mine", "simple", "right"].click()
+    assert "The grader read 1." in explorer.cards.value

@@ -161,6 +161,5 @@ def _as_csv(results: pd.DataFrame) -> str:
         return f"'{text}" if is_risky else text
 
     table = results.drop(columns="trace").astype(object).map(as_cell)
-    return "\ufeff" + table.to_csv(
-        index=False, lineterminator="\r\n"
-    )  # The mark tells Excel that it is UTF-8.
+    # The mark tells Excel that it is UTF-8.
+    return "\ufeff" + table.to_csv(index=False, lineterminator="\r\n")

@@ -121,6 +121,11 @@ def without_thinking(reply: str) -> str:
     return reply.rpartition("</think>")[2].partition("<think>")[0].strip()
 
 
+def tool_text(message: BaseMessage) -> str:
+    """LangChain takes a list of names for a message's parts, and its `text` would run them together."""
+    return "\n".join(part["text"] for part in message.content_blocks if part["type"] == "text")
+
+
 def _message_text(message: BaseMessage) -> str:
     calls = getattr(message, "tool_calls", [])
     lines = [f"Tool call: {call['name']} {json.dumps(call['args'], ensure_ascii=False)}" for call in calls]
@@ -250,7 +255,7 @@ class _Listener(BaseCallbackHandler):
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **kwargs: Any) -> None:
         span = self._close(run_id)
-        span.output = output.text if isinstance(output, BaseMessage) else str(output)
+        span.output = tool_text(output) if isinstance(output, BaseMessage) else str(output)
         if span.kind == "tool" and (
             span.output.startswith("Error:") or getattr(output, "status", "") == "error"
         ):

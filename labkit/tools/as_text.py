@@ -13,7 +13,7 @@ from langchain_core.tools import BaseTool, Tool
 from langchain_core.utils.json_schema import dereference_refs
 
 from labkit.errors import LabkitError
-from labkit.model.capture import CORRECTION_EVENT
+from labkit.model.capture import CORRECTION_EVENT, tool_text
 
 READS_TEXT = "reads_text"  # In a tool's metadata: it reads one string itself, and its description says how.
 
@@ -60,7 +60,7 @@ def observe(tool: BaseTool, text: str, callbacks: Callbacks = None) -> str:
         if complaint := complaint_about(error):
             return complaint
         raise
-    return str(result if isinstance(call, str) else result.text)
+    return str(result) if isinstance(call, str) else tool_text(result) or "nothing"
 
 
 def complaint_about(error: Exception) -> str | None:
@@ -123,9 +123,8 @@ def _arguments(tool: BaseTool, text: str) -> dict[str, Any]:
         if not isinstance(values, list) or len(values) > len(fields):
             raise ValueError("that is not the tool's input")
         given = dict(zip(fields, values, strict=False))
-    if unknown := [
-        name for name in given if name not in fields
-    ]:  # Left out, it would change the result unseen.
+    # Left out, an argument would change the result unseen.
+    if unknown := [name for name in given if name not in fields]:
         raise ValueError(f"there is no argument {unknown[0]}")
     return {name: _as_type(value, fields[name].get("type")) for name, value in given.items()}
 

@@ -83,7 +83,7 @@ class DescriptionLab:
             return {"question": item.question, "share": sum(shares[tool] for tool in item.right)}
 
         return plot_shares(
-            sweep(share_of_right, self._questions, names=NAMINGS, variant=list(self._variants))
+            sweep(share_of_right, self._questions, names=NAMINGS, variant=list(self._variants), full=False)
         )
 
     def _ipython_display_(self) -> None:

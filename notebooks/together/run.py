@@ -7,7 +7,6 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 
 import labkit
-from labkit.answers import read_answer
 from labkit.trace import Outcome, Span, Trace
 from together.guards import Budget, Limit
 
@@ -51,9 +50,8 @@ class TeamRun:
             Span(kind="handoff", agent=sender, name=receiver, output=message, start=self._now())
         )
 
-    def end(self, outcome: Outcome, answer: str) -> Trace:
-        value = read_answer(answer).value if outcome == "answered" else None
-        return Trace(spans=self._spans, outcome=outcome, answer=answer, value=value)
+    def end(self, outcome: Outcome, answer: str, value: float | None = None) -> Trace:
+        return Trace(spans=self._spans, outcome=outcome, answer=answer, value=value, read_by="system")
 
     def _now(self) -> float:
         return max(span.start + span.seconds for span in self._spans)

@@ -122,7 +122,7 @@ class Team:
         )
         if result.startswith("Error:"):
             return run.end("escalated", "The formula did not work out, so a person will take this up.")
-        return run.end("answered", f"I work out {formula}, so the answer is {result}.")
+        return run.end("answered", f"I work out {formula}, so the answer is {result}.", float(result))
 
     def _work(self, run: TeamRun, job: Job) -> str:
         worker, model = WORKERS[job.worker], run.model_for(job.worker, **self.worker_options)
