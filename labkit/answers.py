@@ -43,8 +43,7 @@ def read_answer(answer: str, question: str = "") -> Reading:
         figures = after
     # Counted, so that the second 3 of "6 - 3 leaves 3" is no echo of the question's.
     new = Counter(one[:2] for one in figures) - Counter(one[:2] for one in figures_in(question))
-    years = set(map(Decimal, re.findall(r"\b\d{4}\b", question)))
-    values = {value for value, unit in new if unit or value not in years}
+    values = {value for value, _ in new}
     if len(figures) == 1 and (
         text != answer or figures[0].match[0] == plain(text).strip(" .*") or "=" in text
     ):
