@@ -75,24 +75,33 @@ def bench(
             raise LabkitError(f"{system} does not call its model through labkit.url(). {fix}")
         return {"run": Run(task, system, model, repeat, trace)}
 
+    def settle(run: Run) -> None:
+        if judge:
+            run.regrade(judge)
+        if on_row:
+            on_row(run.as_row())
+
     runs: list[Run] = []
-    report, outage = on_row or (lambda _: None), ""
+    in_doubt: list[Run] = []
+    outage = ""
     try:
         with the_player().comparison() as comparison:
             for run in _until_down(each_row(attempt, suite, cells, comparison, full, TYPICAL_SECONDS)):
                 runs.append(run)
-                if run.is_lost or run.grade(judge, ask_model=False) is not None or judge:
-                    report(run.as_row())
+                run.grade(ask_model=False)
+                if run.mark == "unclear":
+                    in_doubt.append(run)
+                else:
+                    settle(run)
     except ModelError as error:
         if all(run.is_lost for run in runs) or comparison.is_mixed:
             raise
         outage = _how_to_resume(error)
         print(outage)
     # Read last: between two runs, the reader's prompt would push the system's out of Ollama's cache.
-    in_doubt = [run for run in runs if run.mark == "unclear" and not judge]
     for run in tqdm(in_doubt, "Reading replies", unit="reply", delay=_delay(comparison), file=sys.stdout):
-        run.grade(None, ask_model=not outage)
-        report(run.as_row())
+        run.grade(ask_model=not outage)
+        settle(run)
     if outage:
         ran = {(run.model, run.system, run.repeat, run.task.id) for run in runs}
         left = [(cell, task) for cell in cells for task in suite if (*cell.values(), task.id) not in ran]

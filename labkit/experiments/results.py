@@ -46,12 +46,14 @@ class Run:
     def is_lost(self) -> bool:
         return self.mark == "not measured"
 
-    def grade(self, grader: Grader | None, *, ask_model: bool) -> bool | None:
-        self.trace, correct = marked(self.task, self.trace, ask_model=ask_model)
-        if grader and self.trace.answer is not None:
-            correct = _own_mark(grader, self.task, self.trace)
-        self.mark = _MARKS[correct]
-        return correct
+    def grade(self, *, ask_model: bool) -> None:
+        if not self.is_lost:
+            self.trace, correct = marked(self.task, self.trace, ask_model=ask_model)
+            self.mark = _MARKS[correct]
+
+    def regrade(self, grader: Grader) -> None:
+        if self.trace.answer is not None:
+            self.mark = _MARKS[_own_mark(grader, self.task, self.trace)]
 
     def as_row(self) -> Row:
         task, trace, calls = self.task, self.trace, self.trace.model_calls
