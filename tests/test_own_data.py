@@ -84,6 +84,7 @@ def test_tasks_from_a_spreadsheet(saved, text):
         ("question,answer\nA?,\n", "line 2: answer"),
         ("question;answer\nA?;1,250\n", "line 2: answer.*thousands or decimals"),
         ("question,answer\nA?,03/04/2026\n", "line 2: answer.*03/04/2026"),
+        ("question,answer\nA?,#DIV/0!\n", "line 2: answer.*spreadsheet's error"),
         ("question,answer\nA, or B?,4\n", "line 2: 3 fields"),
         ("question,result\nA?,4\n", "columns question, answer"),
     ],
@@ -107,6 +108,11 @@ def test_the_rules_know_spanish_figures():
 )
 def test_task_files_that_people_saved(name, answers):
     assert [task.answer for task in labkit.load_tasks(FILES / f"tasks_{name}.csv")] == answers
+
+
+def test_none_is_a_refusal_unless_the_kind_says_otherwise(saved):
+    tasks = labkit.load_tasks(saved("kind,question,answer\n,A?,none\nsimple,Sodium?,Na\n"))
+    assert [task.answer for task in tasks] == [None, "Na"]
 
 
 def test_a_thousand_that_a_comma_split_is_never_one():

@@ -5,7 +5,7 @@ import unicodedata
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 
 lazy import pint
 
@@ -16,11 +16,14 @@ from labkit.figures import Figure, figures_in
 _ARTICLES = {"a", "an", "the"}
 
 
-def same_number(key: float, decimals: int, unit: str, value: float, reply: str) -> bool:
+def same_number(key: float, decimals: int, unit: str, value: float, reply: str) -> bool | None:
     """Rounded to the key's decimals, and to two at least, the value must be the key."""
     given, wanted = Decimal(str(value)), Decimal(str(key))
     if unit and (written := next((one for one in figures_in(reply) if one.value == given), None)):
-        given *= _factor(written, unit)
+        try:
+            given = _converted(written, reply, unit)
+        except pint.DimensionalityError:  # Or a word that only looks like a unit, such as "at".
+            return None
     places = max(2, decimals)
     if len(given.normalize().as_tuple().digits) >= 3:  # A key that was never rounded: 5.28 is 5.2794.
         places = min(places, max(2, decimals_of(given)))
@@ -40,46 +43,52 @@ def same_day(key: date, result: str) -> bool | None:
 
 
 def same_name(key: str, result: str, question: str) -> bool | None:
-    """Letter case, accents, articles and plurals do not matter. Another word for the same thing is wrong."""
-    wanted, said, asked = _words(key), _words(result), set(_words(question))
-    if sorted(wanted) == sorted(said):
+    """Letter case, accents and articles do not matter. Another word for the same thing is wrong."""
+    words = partial(_words, ending="s" if key.islower() else "")  # Bulbs are a bulb, but Mars is not Mar.
+    wanted, said, asked = words(key), words(result), set(words(question))
+    if wanted == said:
         return True
     telling = set(wanted) - asked or set(wanted)
     if telling.isdisjoint(said):
         return False
     # A capital or a digit marks another name. At the start of a sentence, only if the key follows at once.
     marked = re.findall(rf"(?<=[^.!?:\s] )[A-Z]\w*|[A-Z]\w*(?= {re.escape(key)})|\w*\d\w*", result)
-    rivals = set(_words(" ".join(marked))) - set(wanted) - asked
+    rivals = set(words(" ".join(marked))) - set(wanted) - asked
     if not telling.issubset(said):
         return False if rivals else None
     is_listed = bool(re.search(r"[,/;\n]| and ", re.sub(re.escape(key), "", result, flags=re.IGNORECASE)))
     is_a_choice = asked.issuperset(wanted) and not asked.isdisjoint(set(said) - set(wanted))
-    is_whole = f" {' '.join(wanted)} " in f" {' '.join(said)} " or set(said) <= set(wanted)
-    return (
-        True
-        if is_whole and not (rivals or is_listed or is_a_choice or is_in_doubt(result, question))
-        else None
-    )
+    shorter, longer = sorted((f" {' '.join(one)} " for one in (wanted, said)), key=len)
+    is_plain = not (rivals or is_listed or is_a_choice or is_in_doubt(result, question))
+    return True if shorter in longer and is_plain else None
 
 
-def _words(text: str) -> list[str]:
+def _words(text: str, ending: str) -> list[str]:
     bare = re.sub("[\u0300-\u036f]|['’]s\\b", "", unicodedata.normalize("NFKD", text.casefold()))
     words = re.findall(r"[^\W_]+|[+#]", bare.replace("&", " and "))
-    if re.search(r"\w [A-Z]\W*$", text) or len(words) == 1:  # The A of "Ward A" is no article.
-        return [word.removesuffix("s") or word for word in words[:-1] if word not in _ARTICLES] + [
-            words[-1].removesuffix("s") or "s"
-        ]
-    return [word.removesuffix("s") or word for word in words if word not in _ARTICLES]
+    kept = [word for word in words[:-1] if word not in _ARTICLES] + words[-1:]  # "Ward A" keeps its A.
+    return [word.removesuffix(ending) or word for word in kept]
 
 
-def _factor(figure: Figure, unit: str) -> Decimal:
-    """From the unit that follows a figure to the key's. A word that is no such unit changes nothing."""
-    following = re.match(r"[ -]?([^\W\d]+)", figure.match.string[figure.match.end() :])
+def _converted(figure: Figure, reply: str, unit: str) -> Decimal:
+    """The figure in the key's unit. A word that the library does not know changes nothing, nor does money."""
+    # The reply has the unit's letter case, and the figure's own text has a number that was in words.
+    pattern = rf"(?<![\d.,]){re.escape(figure.match['digits'])}[ -]?(°\w|[^\W\d]+)"
+    following = re.search(pattern, reply) or re.search(pattern, figure.match.string)
+    word = figure.unit or (following[1] if following else "")
     # "in" is an inch to the library, and a preposition to nearly every reply.
-    if following and following[1] not in ("in", unit.lower()):
+    if word.lower() in ("", "in") or word == unit or (wanted := _unit(unit)) is None:
+        return figure.value
+    if (given := _unit(word)) is None and word != "$":
+        return figure.value
+    return Decimal(f"{_units().Quantity(float(figure.value), given).m_as(wanted):.12g}")
+
+
+def _unit(name: str) -> pint.Unit | None:
+    for spelling in name, name.lower():
         with suppress(pint.PintError, ValueError, TypeError, AssertionError):
-            return Decimal(f"{_units().Quantity(1, following[1]).m_as(unit):.12g}")
-    return Decimal(1)
+            return _units().Unit(spelling.replace(" ", "_")) if name not in "$€£" else None
+    return None
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import json
 import re
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, Literal
 
@@ -60,6 +61,8 @@ def by_model(trace: Trace, sort: Sort) -> Trace:
         return _with(trace)
     if report.status != "answered":
         return _with(trace, read_by="model", outcome="refused" if report.status == "declined" else "answered")
+    if sort == "number" and re.fullmatch(r"\d{1,9}/[1-9]\d{0,8}", report.answer) and report.answer in reply:
+        return _with(trace, read_by="model", value=float(Fraction(report.answer)))
     # A small model may supply what the reply left out, so its answer must stand in the reply.
     if sort == "number" and len(figures := figures_in(report.answer)) == 1:
         written = {abs(one.value) for one in figures_in(reply)}

@@ -25,7 +25,7 @@ type Grader = Callable[[Task, Trace], bool | None]
 type Mark = Literal["right", "wrong", "unclear", "not measured"]
 
 _MARKS: dict[bool | None, Mark] = {True: "right", False: "wrong", None: "unclear"}
-_JSON_START = '{"labkit_results":'
+_STARTS = {".json": '{"labkit_results":', ".csv": "\ufeffmodel,system,repeat,item,id,"}
 
 
 @dataclass
@@ -135,7 +135,9 @@ def save_results(results: pd.DataFrame, path: str | Path) -> Path:
 
 def start_of(path: str | Path) -> str:
     """What a file of results starts with."""
-    return "\ufeffmodel,system,repeat,item,id," if Path(path).suffix.lower() == ".csv" else _JSON_START
+    if (suffix := Path(path).suffix.lower()) not in _STARTS:
+        raise LabkitError(f"Results are saved as .json or .csv, so {path} will not do.")
+    return _STARTS[suffix]
 
 
 def load_results(path: str | Path) -> pd.DataFrame:

@@ -8,6 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+lazy from openpyxl.cell.cell import ERROR_CODES
+
 from labkit import paths
 from labkit.dates import DATE
 from labkit.errors import LabkitError
@@ -23,7 +25,8 @@ from labkit.tools.table import read_rows
 MAX_TASKS = 10_000
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".numbers")
-_REFUSE = re.compile(r"refuse|refusal|null|none|n/?a|[-–—]|ninguna|rechazar", re.IGNORECASE)
+_REFUSE = re.compile(r"refuse|refusal|null|[-–—]|rechazar", re.IGNORECASE)
+_NOTHING = re.compile(r"none|n/?a|ninguna", re.IGNORECASE)  # A refusal too, unless the kind says otherwise.
 _YES_OR_NO = dict.fromkeys(["yes", "true", "sí", "si", "verdadero"], True) | dict.fromkeys(
     ["no", "false", "falso"], False
 )
@@ -82,6 +85,10 @@ def _checked(placed: list[tuple[str, Any]]) -> Iterator[tuple[str, Task]]:
     read_date = date_reader(filter(_is_a_day, texts))
     for number, ((where, _), row) in enumerate(zip(placed, rows, strict=True), 1):
         if isinstance(row, dict) and "answer" in row:
+            if lower(row.get("kind")) in (None, "", "trap") and _NOTHING.fullmatch(
+                str(row["answer"]).strip()
+            ):
+                row["answer"] = None
             try:
                 row |= _key(row["answer"], read_number, read_date)
             except ValueError as error:
@@ -100,6 +107,8 @@ def _key(
         return {"answer": given.date() if isinstance(given, datetime) else given}
     if not (text := given.strip()) or _REFUSE.fullmatch(text):
         return {"answer": None}
+    if text.startswith("#") and text in ERROR_CODES:
+        raise ValueError(f"{text} is a spreadsheet's error")
     if (word := text.lower().rstrip(".")) in _YES_OR_NO:
         return {"answer": _YES_OR_NO[word]}
     if _is_a_day(text):
@@ -115,7 +124,8 @@ def _key(
 
 
 def _number_in(text: str) -> str | None:
-    parts = None if _is_a_day(text) else _NUMBER.fullmatch(text.strip())
+    is_a_version = re.fullmatch(r"\d+(\.\d+){2,}", text.strip()) and re.search(r"\.\d\d?\b", text)
+    parts = None if _is_a_day(text) or is_a_version else _NUMBER.fullmatch(text.strip())
     # A workbook's cell is passed on as it is, since it knows that it is exact.
     return parts and (text if parts["number"] == text or parts["unit"] == "%" else parts["number"])
 

@@ -95,9 +95,8 @@ def number_reader(column: Iterable[str], *, is_money: bool) -> Callable[[str], D
             elif mark not in marks and (marks or mark == "," and (is_money or currency_of(text))):
                 digits = digits.replace(mark, "")
             else:
-                raise ValueError(
-                    f"the {mark!r} in {text!r} could mark thousands or decimals. Write two decimals"
-                )
+                fix = f"Write {digits.replace(mark, '')} or {digits}0"
+                raise ValueError(f"the {mark!r} in {text!r} could mark thousands or decimals. {fix}")
         try:
             return read_number(digits) * (-1 if re.search("(?<![eE])[-−–(]", text) else 1)
         except ValueError:

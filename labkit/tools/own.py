@@ -27,6 +27,10 @@ def load_tools(tools: Tools = None) -> list[BaseTool]:
     given: Any = tools
     if isinstance(tools, str | Path):
         is_url = str(tools).lower().startswith(("http://", "https://"))
+        if not is_url and Path(tools).suffix.lower() != ".py":
+            raise LabkitError(
+                f"Tools come from a .py file, or an address that starts with http://, not {tools}."
+            )
         given = _served_at(str(tools)) if is_url else defined_in(tools, "tools")
         if not given:
             raise LabkitError(f"{tools} offers no tools.")
