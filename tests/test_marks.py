@@ -64,6 +64,12 @@ def test_the_rules_read_a_figure_only_where_there_is_no_doubt(answer, value):
     assert read_answer(answer) == (value, False)
 
 
+def test_the_rules_never_misread_a_real_reply_about_the_bank():
+    for line in (Path(__file__).parent / "cases/bank_replies.jsonl").read_bytes().splitlines():
+        one = json.loads(line)
+        assert read_answer(one["answer"], one["question"]) in [(None, False), (one["value"], one["refused"])]
+
+
 def test_figures_of_the_question_are_not_the_result():
     assert read_answer("You pay $12.90 on $430.", "What is the fee on $430?").value == 12.9
 
@@ -144,7 +150,7 @@ def test_no_reply_is_no_refusal(reply):
 
 
 def test_the_model_reads_without_the_key_and_at_no_cost_to_the_system(ollama):
-    ollama.script = ["It was 30, and is now 41.", reads("answered", "41")]
+    ollama.script = ["It was 30, and is now 41.", reads("answered", 41)]
     tasks = [{"question": "How many?", "answer": 987654}]
     [run] = labkit.bench(labkit.chat_model(), tasks).itertuples()
     assert (run.mark, run.value, run.read_by, run.model_calls, run.tokens) == ("wrong", 41, "model", 1, 110)
@@ -155,7 +161,7 @@ def test_the_model_reads_without_the_key_and_at_no_cost_to_the_system(ollama):
 
 @pytest.mark.parametrize(
     ("key", "reply", "report"),
-    [(7, "One was 3, and the other 4.", reads("answered", "7")), ("Lima", "Cusco, or Lima?", "{")],
+    [(7, "One was 3, and the other 4.", reads("answered", 7)), ("Lima", "Cusco, or Lima?", "{")],
 )
 def test_the_model_cannot_supply_what_the_reply_lacks(ollama, key, reply, report):
     ollama.script = [report]

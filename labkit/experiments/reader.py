@@ -1,14 +1,15 @@
 """Have the model read a reply that the rules cannot. It sees the question and the reply, never the key."""
 
 import json
+import math
 import re
-from fractions import Fraction
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
 import yaml
 from ollama import ResponseError
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from labkit.answers import Sort, as_number, read_answer, read_result
 from labkit.figures import figures_in
@@ -22,13 +23,16 @@ _TURN = "Question: {question}\nReply: {reply}"
 _UNREAD = {"outcome": "answered", "value": None, "result": None, "read_by": None}
 
 
-class Report(BaseModel):
-    status: Literal["answered", "declined", "vague"]
-    answer: str
+class Declined(BaseModel):
+    status: Literal["declined"]
 
 
-class YesOrNo(Report):
-    answer: Literal["yes", "no", ""]
+class Answered[Result](BaseModel):
+    status: Literal["answered"]  # First, so that the model settles it before the type can sway it.
+    answer: Result | None
+
+
+_TYPES: dict[Sort, Any] = {"number": float, "yes or no": Literal["yes", "no"], "name": str, "date": str}
 
 
 def read(trace: Trace, sort: Sort = "number") -> Trace:
@@ -53,37 +57,42 @@ def by_rules(trace: Trace, sort: Sort) -> Trace:
 
 
 def by_model(trace: Trace, sort: Sort) -> Trace:
-    reply = trace.answer or ""
     # One model reads for all. Only where it is not installed does the model that wrote the reply.
     models = dict.fromkeys([settings.model(), *(call.name for call in trace.model_calls if call.build)])
-    schema = YesOrNo if sort == "yes or no" else Report
-    if not (report := next(filter(None, (_ask(one, schema, trace) for one in models)), None)):
-        return _with(trace)
-    if report.status != "answered":
-        return _with(trace, read_by="model", outcome="refused" if report.status == "declined" else "answered")
-    if sort == "number" and re.fullmatch(r"\d{1,9}/[1-9]\d{0,8}", report.answer) and report.answer in reply:
-        return _with(trace, read_by="model", value=float(Fraction(report.answer)))
-    # A small model may supply what the reply left out, so its answer must stand in the reply.
-    if sort == "number" and len(figures := figures_in(report.answer)) == 1:
-        written = {abs(one.value) for one in figures_in(reply)}
-        if not written or abs(figures[0].value) in written | {0}:
-            return _with(trace, read_by="model", value=as_number(figures[0].value))
-    is_copied = set(re.findall(r"\w+", report.answer.casefold())) <= set(re.findall(r"\w+", reply.casefold()))
-    return (
-        _with(trace, read_by="model", result=report.answer) if is_copied or sort != "name" else _with(trace)
-    )
+    match next(filter(None, (_ask(model, sort, trace) for model in models)), None):
+        case Declined():
+            return _with(trace, read_by="model", outcome="refused")
+        case Answered(answer=None):
+            return _with(trace, read_by="model")
+        # A small model may supply what the reply left out, so its answer must stand in the reply.
+        case Answered(answer=float(figure)) if _has_figure(trace.answer or "", abs(figure)):
+            return _with(trace, read_by="model", value=as_number(Decimal(figure)))
+        case Answered(answer=str(words)) if sort != "name" or _words(words) <= _words(trace.answer or ""):
+            return _with(trace, read_by="model", result=words)
+    return _with(trace)
 
 
-def _ask(model: str, schema: type[Report], trace: Trace) -> Report | None:
+def _has_figure(reply: str, figure: float) -> bool:
+    written = [float(abs(one.value)) for one in figures_in(reply)]
+    written += [int(top) / int(under) for top, under in re.findall(r"(\d{1,9})/([1-9]\d{0,8})", reply)]
+    return figure in (0, *written) or math.isfinite(figure) and not re.search(r"\d", reply)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
+
+
+def _ask(model: str, sort: Sort, trace: Trace) -> Any:
+    schema: TypeAdapter[Any] = TypeAdapter(Declined | Answered[_TYPES[sort]])  # type: ignore[valid-type]
     messages = [("system", _PROMPT["instructions"])]
     for example in _PROMPT["examples"]:
         messages += [("user", _TURN.format(**example)), ("assistant", json.dumps(example["report"]))]
     messages.append(("user", _TURN.format(question=trace.question, reply=trace.answer)))
-    llm = chat_model(model=model, num_predict=40, format=schema.model_json_schema())
+    llm = chat_model(model=model, num_predict=40, format=schema.json_schema())
     try:
         with the_player().aside():
             # No callbacks, or a system that reads a trace of its own would be charged for this call.
-            return schema.model_validate_json(llm.invoke(messages, {"callbacks": []}).text)
+            return schema.validate_json(llm.invoke(messages, {"callbacks": []}).text)
     except ResponseError, ValidationError:
         return None
 
