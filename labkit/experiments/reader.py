@@ -62,13 +62,13 @@ def by_model(trace: Trace, sort: Sort) -> Trace:
     match next(filter(None, (_ask(model, sort, trace) for model in models)), None):
         case Declined():
             return _with(trace, read_by="model", outcome="refused")
-        case Answered(answer=None):
-            return _with(trace, read_by="model")
         # A small model may supply what the reply left out, so its answer must stand in the reply.
         case Answered(answer=float(figure)) if _has_figure(trace.answer or "", abs(figure)):
             return _with(trace, read_by="model", value=as_number(Decimal(figure)))
         case Answered(answer=str(words)) if sort != "name" or _words(words) <= _words(trace.answer or ""):
             return _with(trace, read_by="model", result=words)
+        case Answered():
+            return _with(trace, read_by="model")
     return _with(trace)
 
 

@@ -78,21 +78,20 @@ def _mark(task: Task, trace: Trace) -> bool | None:
     result = trace.result if trace.value is None else f"{trace.value:.15g}"
     if task.answer is None or result is None:
         return False
-    match task.answer:
-        case bool():
-            said = read_result(result, "", "yes or no")
-            return (said == "yes") == task.answer if said else _unless_typed(trace)
-        case date():
-            return same if (same := keys.same_day(task.answer, result)) is not None else _unless_typed(trace)
-        case str():
-            return keys.same_name(task.answer, result, task.question)
-    value = read_answer(result).value if trace.read_by == "system" and trace.value is None else trace.value
-    if value is None:
-        return _unless_typed(trace)
+    if isinstance(task.answer, str):
+        return keys.same_name(task.answer, result, task.question)
+    same = _same_value(task, trace, result)
+    # A result of another sort is wrong. Only the rules may have picked the wrong one out of the reply.
+    return same if trace.read_by == "rules" else bool(same)
+
+
+def _same_value(task: Task, trace: Trace, result: str) -> bool | None:
+    if isinstance(task.answer, bool):
+        said = read_result(result, "", "yes or no")
+        return (said == "yes") == task.answer if said else None
+    if isinstance(task.answer, date):
+        return keys.same_day(task.answer, result)
+    if (value := read_answer(result).value if trace.value is None else trace.value) is None:
+        return None
     decimals = max(task.decimals, keys.decimals_of(Decimal(str(task.answer)).normalize()))
     return keys.same_number(task.answer, decimals, task.unit, value, trace.answer or "")
-
-
-def _unless_typed(trace: Trace) -> bool | None:
-    """A result of the wrong sort is wrong if the system gave it, and unclear if a reader did."""
-    return False if trace.read_by == "system" else None
