@@ -1,6 +1,7 @@
 """How a reply gets its mark: from the system, from the rules, from the model, or not at all."""
 
 import json
+import math
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -167,6 +168,20 @@ def test_the_model_cannot_supply_what_the_reply_lacks(ollama, key, reply, report
     ollama.script = [report]
     assert not labkit.is_correct(task_with(key), labkit.capture(lambda _: reply, "What is it?"))
     assert len(ollama.requests) == 1
+
+
+@pytest.mark.parametrize(("chance", "mark"), [(0.05, True), (0.0001, False)])
+def test_on_a_trap_the_models_doubt_marks_a_refusal(ollama, chance, mark):
+    top = [
+        {"token": "answer", "logprob": math.log(1 - chance)},
+        {"token": "decl", "logprob": math.log(chance)},
+    ]
+    ollama.script = [
+        reads("answered", 12),
+        {"content": "answer", "logprobs": [top[0] | {"top_logprobs": top}]},
+    ]
+    trace = labkit.capture(lambda _: "It is not listed, but a card is $12.", "What is it?")
+    assert labkit.is_correct(task_with(None), trace) is mark
 
 
 def test_with_no_model_a_doubtful_reply_is_unclear_and_counts_apart():

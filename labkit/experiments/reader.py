@@ -3,11 +3,13 @@
 import json
 import math
 import re
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
 import yaml
+from langchain_core.messages import AIMessage, BaseMessage
 from ollama import ResponseError
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -20,6 +22,7 @@ from labkit.trace import Trace
 
 _PROMPT = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text())
 _TURN = "Question: {question}\nReply: {reply}"
+_DECLINED_AT = 0.01
 _UNREAD = {"outcome": "answered", "value": None, "result": None, "read_by": None}
 
 
@@ -57,9 +60,11 @@ def by_rules(trace: Trace, sort: Sort) -> Trace:
 
 
 def by_model(trace: Trace, sort: Sort) -> Trace:
-    # One model reads for all. Only where it is not installed does the model that wrote the reply.
-    models = dict.fromkeys([settings.model(), *(call.name for call in trace.model_calls if call.build)])
-    match next(filter(None, (_ask(model, sort, trace) for model in models)), None):
+    schema: TypeAdapter[Any] = TypeAdapter(Declined | Answered[_TYPES[sort]])  # type: ignore[valid-type]
+    report = None
+    with suppress(ValidationError):
+        report = schema.validate_json(_ask(trace, num_predict=40, format=schema.json_schema()).text)
+    match report:
         case Declined():
             return _with(trace, read_by="model", outcome="refused")
         # A small model may supply what the reply left out, so its answer must stand in the reply.
@@ -72,6 +77,14 @@ def by_model(trace: Trace, sort: Sort) -> Trace:
     return _with(trace)
 
 
+def second_look(trace: Trace) -> Trace:
+    """A small model calls any reply with a figure in it answered. Its slightest doubt marks a refusal."""
+    said = _ask(trace, ("assistant", '{"status": "'), num_predict=1, logprobs=True, top_logprobs=5)
+    tokens = [top for one in said.response_metadata.get("logprobs") or [] for top in one["top_logprobs"]]
+    chance = sum(math.exp(top["logprob"]) for top in tokens if top["token"].startswith("dec"))
+    return _with(trace, read_by="model", outcome="refused") if chance >= _DECLINED_AT else trace
+
+
 def _has_figure(reply: str, figure: float) -> bool:
     written = [float(abs(one.value)) for one in figures_in(reply)]
     written += [int(top) / int(under) for top, under in re.findall(r"(\d{1,9})/([1-9]\d{0,8})", reply)]
@@ -82,19 +95,18 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text.casefold()))
 
 
-def _ask(model: str, sort: Sort, trace: Trace) -> Any:
-    schema: TypeAdapter[Any] = TypeAdapter(Declined | Answered[_TYPES[sort]])  # type: ignore[valid-type]
+def _ask(trace: Trace, *start: tuple[str, str], **options: Any) -> BaseMessage:
+    """An empty message if no model answers."""
     messages = [("system", _PROMPT["instructions"])]
     for example in _PROMPT["examples"]:
         messages += [("user", _TURN.format(**example)), ("assistant", json.dumps(example["report"]))]
-    messages.append(("user", _TURN.format(question=trace.question, reply=trace.answer)))
-    llm = chat_model(model=model, num_predict=40, format=schema.json_schema())
-    try:
-        with the_player().aside():
+    messages += [("user", _TURN.format(question=trace.question, reply=trace.answer)), *start]
+    # One model reads for all. Only where it is not installed does the model that wrote the reply.
+    for model in dict.fromkeys([settings.model(), *(call.name for call in trace.model_calls if call.build)]):
+        with suppress(ResponseError), the_player().aside():
             # No callbacks, or a system that reads a trace of its own would be charged for this call.
-            return schema.validate_json(llm.invoke(messages, {"callbacks": []}).text)
-    except ResponseError, ValidationError:
-        return None
+            return chat_model(model=model, **options).invoke(messages, {"callbacks": []})
+    return AIMessage("")
 
 
 def _with(trace: Trace, **reading: Any) -> Trace:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, field_validator
 
-from labkit.answers import Sort, read_answer, read_result
+from labkit.answers import Sort, is_in_doubt, read_answer, read_result
 from labkit.experiments import keys, reader
 from labkit.systems import MAX_QUESTION_CHARACTERS
 from labkit.trace import Trace
@@ -67,6 +67,9 @@ def marked(task: Task, trace: Trace, *, ask_model: bool = True) -> tuple[Trace, 
     trace = reader.by_rules(trace, task.sort)
     if (mark := _mark(task, trace)) is None and ask_model and trace.read_by in (None, "rules"):
         mark = _mark(task, trace := reader.by_model(trace, task.sort))
+    fell_for_it = task.kind == "trap" and not mark and trace.read_by == "model"
+    if ask_model and fell_for_it and is_in_doubt(trace.answer or ""):
+        mark = _mark(task, trace := reader.second_look(trace))
     return trace, mark
 
 
