@@ -17,7 +17,7 @@ from labkit.experiments.task_files import load_tasks
 from labkit.experiments.tasks import Task, Tasks
 from labkit.model import settings
 from labkit.model.catalog import installed_name
-from labkit.model.player import Comparison, the_player
+from labkit.model.player import the_player
 from labkit.systems import BENCHED, ON_A_BANK
 from labkit.tools import all_tools
 from labkit.tools.own import Tools, load_tools
@@ -99,7 +99,8 @@ def bench(
         outage = _how_to_resume(error)
         print(outage)
     # Read last: between two runs, the reader's prompt would push the system's out of Ollama's cache.
-    for run in tqdm(in_doubt, "Reading replies", unit="reply", delay=_delay(comparison), file=sys.stdout):
+    delay = 0 if comparison.is_live and in_doubt else 8  # A replay should leave no bar in a lesson.
+    for run in tqdm(in_doubt, "Reading replies", unit="reply", delay=delay, file=sys.stdout):
         run.grade(ask_model=not outage)
         settle(run)
     if outage:
@@ -162,7 +163,3 @@ def _how_to_resume(error: ModelError) -> str:
     # Live mode keeps its replies too, and only this process would look at them.
     mode = " In a new process, set LABKIT_MODE=auto, so that they are used." * (settings.mode() == "live")
     return f"The bench ended early. {error}\nTo resume, run it again: the replies so far are kept.{mode}"
-
-
-def _delay(comparison: Comparison) -> float:
-    return 1 if comparison.is_live else 8  # A replay should leave no bar in a lesson.
