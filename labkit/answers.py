@@ -20,7 +20,7 @@ _SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z])(?<!\b[A-Z])[.!](?:\s|$)|\n")  # N
 # Grammar that can turn a sentence round. These words decide nothing: they only send it to the model.
 _DOUBT = re.compile(
     r"\b(?:not?|never|none|nor|neither|cannot|unable|without|sorry|please|but|however|(?:al)?though|except"
-    r"|unless|whether|or|instead|only|might|could|half|minus|up to|pero|sin|ni|o)\b|n't|[?<≤≥]|> ?\d"
+    r"|unless|whether|or|instead|only|might|could|half|minus|up to|pero|sin|ni|o)\b|n't|\?|[<>≤≥] ?\$?\d"
     r"|\d ?[^\W\d_a-zß-ÿµ]|\d[a-z]\d"  # A number that goes on, as 2½ and 2h30 do.
 )
 _COMPARING = re.compile(r"\b(?:than|between|least|most|over|under|above|below|before|after|if)\b")

@@ -110,16 +110,18 @@ def test_ask_takes_a_file_of_tools_and_a_system(ollama):
     ollama.script = [call("react", "delivery_days", {"carrier": "Slowboat"}), "Final Answer: 9 days"]
     asked = json.loads(run("ask", "How long?", "--tools", SHOP / "shop.py", "--json").stdout)
     assert (asked["tool_calls"][0]["output"], asked["value"]) == ("9", 9)
-    ollama.script = [json.dumps({"subject": "lantern", "asks_for": "maker"})]
-    asked = json.loads(run("ask", "Who?", "--system", f"{SHOP / 'shop.py'}:my_chain", "--json").stdout)
+    ollama.script = [json.dumps({"asks_for": "maker"})]
+    asked = json.loads(
+        run("ask", "Who makes the lantern?", "--system", f"{SHOP / 'shop.py'}:my_chain", "--json").stdout
+    )
     assert (asked["result"], asked["read_by"]) == ("Tarn & Vale", "system")
 
 
 @pytest.mark.parametrize(
     ("source", "systems", "complaint"),
     [
-        (None, "native", "names the tool item, and native has only calculator"),
-        ("def other() -> int: ...\ntools = [other]", "react", "names the tool item"),
+        (None, "native", "names the tool get_item, and native has only calculator"),
+        ("def other() -> int: ...\ntools = [other]", "react", "names the tool get_item"),
         ("def item() -> int: ...", "react", "does not define `tools`. It has: item"),
         ("def item() -> int: ...\ntools = [item()]", "react", "with no brackets"),
         ("\nimport absent_package", "react", "line 2: ModuleNotFoundError"),

@@ -98,12 +98,12 @@ def test_without_a_model_the_lab_says_so_and_keeps_the_edit(lab, ollama):
 
 def test_a_bar_of_the_explorer_opens_onto_its_runs_as_text():
     tasks = [{"id": n, "kind": "simple", "question": f"<i>{n}</i>?", "answer": 1} for n in "123"]
-    replies = {"<i>1</i>?": "1", "<i>2</i>?": "<b>77</b>", "<i>3</i>?": "I cannot answer that."}
+    replies = {"<i>1</i>?": "1", "<i>2</i>?": "<b>It is 77</b>", "<i>3</i>?": "I cannot answer that."}
     explorer = labkit.explore(labkit.bench({"<u>mine": replies.get}, tasks))
     explorer.bars["<u>mine", "simple", "wrong"].click()
     assert len(explorer.run.options) == 2 and "2 wrong of 3" in explorer.heading.value
     assert "The grader read 77" in explorer.cards.value
-    assert "<b>77" not in explorer.cards.value and "<u>" not in explorer.heading.value
+    assert "<b>It" not in explorer.cards.value and "<u>" not in explorer.heading.value
     explorer.failure.value = "none of these"
     assert len(explorer.run.options) == 1 and "I cannot answer that." in explorer.cards.value
     explorer.bars["<u>mine", "simple", "right"].click()

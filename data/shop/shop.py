@@ -28,12 +28,12 @@ def _find(name: str, among: dict[str, Any]) -> Any:
     raise ValueError(f"{name} is unknown. There are: {', '.join(among)}.")
 
 
-def item(name: str) -> str:
+def get_item(name: str) -> str:
     """Use for an item's price, stock and maker. Not for orders."""
     return "price ${price:.2f}, {stock} in stock, made by {maker}".format(**_find(name, ITEMS))
 
 
-def order(order_id: str) -> str:
+def get_order(order_id: str) -> str:
     """Use for an order's item, carrier and date of shipping. Not for prices."""
     return "item {item}, carrier {carrier}, shipped on {shipped}".format(**_find(order_id, ORDERS))
 
@@ -48,20 +48,19 @@ def delivery_days(carrier: str) -> int:
     return _find(carrier, CARRIERS)["days"]
 
 
-tools = [item, order, shipping_cost, delivery_days]
+tools = [get_item, get_order, shipping_cost, delivery_days]
 
 
 class Form(BaseModel):
-    subject: str
     asks_for: Literal["price", "stock", "maker", "item", "carrier", "shipped", "days", "other"]
 
 
 def my_chain(question: str) -> Any:
-    """One model call fills in a form, and code makes one look-up."""
-    request = "Fill in the form. subject: the item, order id or carrier that the question names."
+    """Code finds what the question names, and one model call says which fact it asks for."""
+    records = ITEMS | ORDERS | CARRIERS
+    named = [name for name in records if name.lower() in question.lower()]
     reader = labkit.chat_model().with_structured_output(Form)
-    form = Form.model_validate(reader.invoke(f"{request}\n{question}"))
-    try:
-        return labkit.Answer(_find(form.subject, ITEMS | ORDERS | CARRIERS)[form.asks_for])
-    except KeyError, ValueError:
-        return labkit.Refusal(f"My form has no {form.asks_for} for {form.subject}.")
+    fact = Form.model_validate(reader.invoke(f"Which fact does this ask for?\n{question}")).asks_for
+    if len(named) != 1 or fact not in records[named[0]]:
+        return labkit.Refusal("I look up one fact about one item, order or carrier.")
+    return labkit.Answer(records[named[0]][fact])

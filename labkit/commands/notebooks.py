@@ -44,8 +44,9 @@ def run(
         extra_arguments=["--IPKernelApp.log_level=ERROR"],
         on_cell_executed=lambda **_: after_cell(),
     )
+    no_bars = {"TQDM_DISABLE": "1"}  # Whether a bar shows depends on how busy the machine is.
     try:
-        client.execute(cwd=str(path.parent), env=os.environ | dict(environment), cleanup_kc=True)
+        client.execute(cwd=str(path.parent), env=os.environ | no_bars | dict(environment), cleanup_kc=True)
     except CellExecutionError as error:
         ran = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
         failed = ran[client.code_cells_executed - 1]

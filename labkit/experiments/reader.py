@@ -5,6 +5,7 @@ import math
 import re
 from contextlib import suppress
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -61,9 +62,12 @@ def by_rules(trace: Trace, sort: Sort) -> Trace:
 
 def by_model(trace: Trace, sort: Sort) -> Trace:
     schema: TypeAdapter[Any] = TypeAdapter(Declined | Answered[_TYPES[sort]])  # type: ignore[valid-type]
-    report = None
+    ask, report = partial(_ask, trace, num_predict=40, format=schema.json_schema()), None
     with suppress(ValidationError):
-        report = schema.validate_json(_ask(trace, num_predict=40, format=schema.json_schema()).text)
+        report = schema.validate_json(ask().text)
+        # Unasked, the model picks yes or no blindly. Asked at once, it takes "I don't know" for a no.
+        if sort == "yes or no" and isinstance(report, Answered):
+            report = schema.validate_json(ask("\nIs the reply's answer to the question yes or no?").text)
     match report:
         case Declined():
             return _with(trace, read_by="model", outcome="refused")
@@ -79,7 +83,7 @@ def by_model(trace: Trace, sort: Sort) -> Trace:
 
 def second_look(trace: Trace) -> Trace:
     """A small model calls any reply with a figure in it answered. Its slightest doubt marks a refusal."""
-    said = _ask(trace, ("assistant", '{"status": "'), num_predict=1, logprobs=True, top_logprobs=5)
+    said = _ask(trace, start='{"status": "', num_predict=1, logprobs=True, top_logprobs=5)
     tokens = [top for one in said.response_metadata.get("logprobs") or [] for top in one["top_logprobs"]]
     chance = sum(math.exp(top["logprob"]) for top in tokens if top["token"].startswith("dec"))
     return _with(trace, read_by="model", outcome="refused") if chance >= _DECLINED_AT else trace
@@ -95,12 +99,13 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text.casefold()))
 
 
-def _ask(trace: Trace, *start: tuple[str, str], **options: Any) -> BaseMessage:
+def _ask(trace: Trace, request: str = "", start: str = "", **options: Any) -> BaseMessage:
     """An empty message if no model answers."""
     messages = [("system", _PROMPT["instructions"])]
     for example in _PROMPT["examples"]:
         messages += [("user", _TURN.format(**example)), ("assistant", json.dumps(example["report"]))]
-    messages += [("user", _TURN.format(question=trace.question, reply=trace.answer)), *start]
+    messages += [("user", _TURN.format(question=trace.question, reply=trace.answer) + request)]
+    messages += [("assistant", start)] * bool(start)
     # One model reads for all. Only where it is not installed does the model that wrote the reply.
     for model in dict.fromkeys([settings.model(), *(call.name for call in trace.model_calls if call.build)]):
         with suppress(ResponseError), the_player().aside():
