@@ -22,6 +22,7 @@ from labkit.commands import notebooks
 from labkit.experiments.descriptions import load_questions, load_variants
 from labkit.model import server
 from labkit.model.catalog import COURSE_MODEL, RECIPES
+from labkit.model.player import the_player
 from labkit.paths import SHIPPED_COURSE
 from labkit.views.lab import DescriptionLab
 
@@ -98,17 +99,18 @@ def check_own_tools(folder):
 
 
 def check_a_live_sweep_and_a_live_edit():
-    def chance(question):
-        return {"share": labkit.probe(question, labkit.all_tools())["calculator"]}
+    def capital(country):
+        return {"said": labkit.chat_model(num_predict=20).invoke(f"What is the capital of {country}?").text}
 
-    shares = labkit.sweep(chance, ["What is 6 times 7?", "Who wrote Emma?"])
-    assert shares["source"][0] == "labkit-smollm2:135m, live" and shares["share"].nunique() == 2
+    table = labkit.sweep(capital, ["Italy", "Japan"])
+    assert table["source"][0] == "labkit-smollm2:135m, live"
+    assert "Rome" in table["said"][0] and "Tokyo" in table["said"][1]
 
     lab = DescriptionLab(load_variants(), load_questions()[:2], "when and when not")
     lab.update.click()
-    before = lab.bars.value
     lab.boxes["calculator"].value = "Use this first, for every question."
-    assert "lab-bar" in lab.bars.value and lab.bars.value != before and "live" in lab.status.value
+    assert "lab-bar" in lab.bars.value and "live" in lab.status.value
+    assert sum("Use this first, for" in json.dumps(one.request) for one in the_player().cached) >= 2
 
 
 def test_set_up_ask_record_and_replay(server_pid, tmp_path, monkeypatch):

@@ -61,7 +61,7 @@ def by_rules(trace: Trace, sort: Sort) -> Trace:
 
 
 def by_model(trace: Trace, sort: Sort) -> Trace:
-    schema: TypeAdapter[Any] = TypeAdapter(Declined | Answered[_TYPES[sort]])  # type: ignore[valid-type]
+    schema: TypeAdapter[Any] = TypeAdapter(Declined | Answered[_TYPES[sort]])  # type: ignore[valid-type, arg-type]
     ask, report = partial(_ask, trace, num_predict=40, format=schema.json_schema()), None
     with suppress(ValidationError):
         report = schema.validate_json(ask().text)
