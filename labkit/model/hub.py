@@ -10,7 +10,7 @@ from typing import Any
 import gguf
 import ml_dtypes  # noqa: F401  (teaches NumPy the bfloat16 that the weights are stored in)
 import numpy as np
-from huggingface_hub import snapshot_download
+from huggingface_hub import constants, snapshot_download
 from huggingface_hub.errors import XetDownloadError
 from huggingface_hub.utils import httpx as hub_httpx  # Another package than ours, with errors of its own.
 from safetensors import safe_open
@@ -19,10 +19,14 @@ from tqdm import tqdm
 
 from labkit.model.catalog import Recipe
 
+A_DAY = 86_400
+
 
 def download(recipe: Recipe) -> Path:
     """Fetch the weights. The hub's cache keeps finished files, so a second call resumes. Raises OSError."""
     wanted = ["config.json", "tokenizer.json", "model*.safetensors"]
+    # A mirror's set-up may give years for "no limit", and the hub's client overflows past 24 days.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, A_DAY)
     try:
         return Path(snapshot_download(recipe.repository, allow_patterns=wanted))
     # hf_xet, which fetches the large files, raises RuntimeError.
