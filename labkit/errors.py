@@ -17,3 +17,7 @@ class ModelError(LabkitError):
 
 class LimitReached(LabkitError):
     """A circuit breaker ended the run. In a trace, the outcome is `stopped`."""
+
+
+class CannotAnswer(Exception):
+    """From a tool that was rightly called and has no answer. `bounded` refuses, and tries no other plan."""

@@ -15,11 +15,11 @@ from tempfile import TemporaryDirectory
 import typer
 
 import labkit
+from labkit.bank.suite import BENCHED
 from labkit.commands import notebooks
 from labkit.experiments.descriptions import agent_choice, load_questions, load_variants, offer, probe_shares
+from labkit.files.paths import SHIPPED_COURSE
 from labkit.model.player import the_player
-from labkit.paths import SHIPPED_COURSE
-from labkit.systems import BENCHED
 from labkit.views.lab import DescriptionLab
 
 BASELINE = "when and when not"

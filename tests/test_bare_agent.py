@@ -11,8 +11,9 @@ import pytest
 from bare_agent import HANDBOOK, Model, best_chunks, post, react, route, run_tool, with_retries
 from scripted_ollama import MODEL
 
+import labkit
+from labkit.bank.folder import bank_of
 from labkit.commands import notebooks
-from labkit.tools.narrow import bank_of
 
 FILE = Path(bare_agent.__file__)
 
@@ -77,6 +78,6 @@ def test_the_calculator_refuses_what_is_no_arithmetic(text):
 
 
 def test_the_handbook_holds_the_banks_rules_and_each_can_be_found():
-    for rule in bank_of(None).documents.whole.splitlines():
+    for rule in bank_of(labkit.all_tools()).documents.whole.splitlines():
         assert best_chunks(rule, HANDBOOK)[0] == rule
     assert best_chunks("zebra", HANDBOOK) == []

@@ -12,7 +12,7 @@ from langchain_core.prompts import ChatPromptTemplate
 from typer.testing import CliRunner
 
 import labkit
-from labkit.cli import app
+from labkit.commands.cli import app
 from labkit.systems.classic import PROMPT
 
 SUM = {"id": "sum", "kind": "simple", "question": "Six sevens?", "answer": 42}

@@ -12,8 +12,8 @@ import pytest
 from typer.testing import CliRunner
 
 import labkit
-from labkit.cli import app
 from labkit.commands import doctor
+from labkit.commands.cli import app
 from labkit.commands.start import FIRST_LESSON
 from labkit.model.catalog import COURSE_MODEL, RECIPES
 
@@ -73,7 +73,7 @@ def test_bad_arguments_and_data_stop_before_any_model_call(ollama, tmp_path):
 
 def test_ask_survives_a_cp1252_terminal(ollama):
     ollama.script = ["Final Answer: 東京 ≈ 42"]
-    command = [sys.executable, "-c", "from labkit.cli import app; app()", "ask", "Tokyo?"]
+    command = [sys.executable, "-c", "from labkit.commands.cli import app; app()", "ask", "Tokyo?"]
     done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True)
     assert done.returncode == 0 and b"ANSWERED" in done.stdout
 

@@ -7,8 +7,8 @@ from make_sheets import sheet_from
 
 from labkit.commands import notebooks
 from labkit.commands.start import copy_course
+from labkit.files.paths import SHIPPED_COURSE as ROOT
 from labkit.model.recordings import Shelf, key_of
-from labkit.paths import SHIPPED_COURSE as ROOT
 
 FINISHED = sorted(path for part in ("notebooks", "solutions") for path in (ROOT / part).glob("*.ipynb"))
 SHEETS = sorted((ROOT / "exercises").glob("*.ipynb"))

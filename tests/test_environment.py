@@ -12,9 +12,8 @@ import httpx
 import pytest
 
 import labkit
-from labkit import environment
 from labkit.errors import ModelError
-from labkit.model import server
+from labkit.model import environment, server
 
 OWN_CLIENT = (
     "import labkit; from langchain_ollama import ChatOllama;"

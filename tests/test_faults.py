@@ -8,9 +8,8 @@ from ollama import ResponseError
 from scripted_ollama import MODEL
 
 import labkit
-from labkit import environment
 from labkit.errors import ModelError
-from labkit.model import server, settings
+from labkit.model import environment, server, settings
 from labkit.model.relay import unwrapped
 
 BAD_CALL = "error parsing tool call: raw='{\"q\": out of memory exceeds context', err=invalid character 'o'"

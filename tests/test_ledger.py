@@ -7,10 +7,10 @@ import openpyxl
 import pytest
 
 from labkit import LabkitError
-from labkit.tools.bank import Bank
-from labkit.tools.ledger import load_transactions
-from labkit.tools.summary import summarize
-from labkit.tools.transactions import Transactions
+from labkit.bank.folder import Bank
+from labkit.bank.ledger import load_transactions
+from labkit.bank.summary import summarize
+from labkit.bank.transactions import Transactions
 
 FILES = Path(__file__).parent / "cases/files"
 HEADER = "date,customer,kind,description,amount"

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import labkit
-from labkit.answers import read_answer
 from labkit.experiments.tasks import marked
+from labkit.reading.answers import read_answer
 
 HARD = [
     json.loads(line) for line in (Path(__file__).parent / "cases/answers.jsonl").read_bytes().splitlines()

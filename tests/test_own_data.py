@@ -8,10 +8,10 @@ import openpyxl
 import pytest
 
 import labkit
-from labkit.answers import read_answer
-from labkit.spanish import is_spanish, with_english_figures
+from labkit.bank.ledger import Transaction, load_transactions
+from labkit.reading.answers import read_answer
+from labkit.reading.spanish import is_spanish, with_english_figures
 from labkit.tools import get_transactions
-from labkit.tools.ledger import Transaction, load_transactions
 
 ROWS = [
     Transaction(date(2026, 1, 3), "Z-1", "purchase", "Panadería", Decimal("12.5")),

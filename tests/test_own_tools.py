@@ -12,8 +12,8 @@ from tenacity import retry, stop_after_delay, wait_fixed
 from typer.testing import CliRunner
 
 import labkit
-from labkit.cli import app
-from labkit.paths import SHIPPED_COURSE
+from labkit.commands.cli import app
+from labkit.files.paths import SHIPPED_COURSE
 
 SHOP = SHIPPED_COURSE / "data" / "shop"
 agents = pytest.mark.parametrize("system", ["react", "classic", "native"])
@@ -125,7 +125,7 @@ def test_ask_takes_a_file_of_tools_and_a_system(ollama):
         ("def item() -> int: ...", "react", "does not define `tools`. It has: item"),
         ("def item() -> int: ...\ntools = [item()]", "react", "with no brackets"),
         ("\nimport absent_package", "react", "line 2: ModuleNotFoundError"),
-        ("def item() -> int: ...\ntools = [item]", "bounded", "only on a bank's tools"),
+        ("def item() -> int: ...\ntools = [item]", "narrow", "only on a bank's tools"),
         ("def item() -> int: ...\ntools = [item]", "{}:absent", "does not define `absent`"),
     ],
 )

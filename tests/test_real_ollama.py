@@ -20,10 +20,10 @@ from test_course import printed
 import labkit
 from labkit.commands import notebooks
 from labkit.experiments.descriptions import load_questions, load_variants
+from labkit.files.paths import SHIPPED_COURSE
 from labkit.model import server
 from labkit.model.catalog import COURSE_MODEL, RECIPES
 from labkit.model.player import the_player
-from labkit.paths import SHIPPED_COURSE
 from labkit.views.lab import DescriptionLab
 
 pytestmark = pytest.mark.ollama

@@ -13,7 +13,7 @@ from ollama import ResponseError
 from scripted_ollama import MODEL
 
 import labkit
-from labkit import paths
+from labkit.files import paths
 from labkit.model import server
 from labkit.model.player import the_player
 from labkit.model.recordings import key_of
@@ -167,7 +167,7 @@ def test_a_line_cut_by_a_full_disk_spoils_no_other(ollama):
     pytest.importorskip("resource")
     program = """if True:
         import resource, labkit
-        from labkit import paths
+        from labkit.files import paths
         say = lambda text: print(labkit.chat_model().invoke(text).text)
         say("before")
         [file] = (paths.cache_dir() / "replies").iterdir()

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from typer.testing import CliRunner
 
 import labkit
-from labkit.cli import app
+from labkit.commands.cli import app
 
 NAME = "fee $5 % vs $10 # <i>"
 KEYS = {"Sum?": 7, "<script>Who?</script>": "Lima", "When?": "2026-03-04", "Open?": "yes", "=1+1": None}

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from labkit import LabkitError
-from labkit.tools.table import number_reader, read_rows
+from labkit.reading.table import number_reader, read_rows
 
 FILES = Path(__file__).parent / "cases/files"
 HEADER = ["question", "answer"]

@@ -6,8 +6,8 @@ import labkit
 from labkit.commands import notebooks
 from labkit.commands.start import add_lectures, copy_course
 from labkit.commands.teach import BLANK, for_teaching
+from labkit.files.paths import SHIPPED_COURSE as ROOT
 from labkit.model.recordings import Shelf, as_text
-from labkit.paths import SHIPPED_COURSE as ROOT
 
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 

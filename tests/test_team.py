@@ -13,7 +13,7 @@ from together.server import Serving, many_small_tools
 from together.team import Team
 
 import labkit
-from labkit.paths import SHIPPED_COURSE as ROOT
+from labkit.files.paths import SHIPPED_COURSE as ROOT
 
 QUESTION = "What were C-101's ATM fees in February 2026?"
 

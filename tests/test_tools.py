@@ -8,7 +8,7 @@ import pytest
 from ddgs.exceptions import DDGSException
 
 import labkit
-from labkit import paths
+from labkit.files import paths
 from labkit.tools import (
     all_tools,
     calculator,

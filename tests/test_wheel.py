@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from labkit.paths import SHIPPED_COURSE as ROOT
+from labkit.files.paths import SHIPPED_COURSE as ROOT
 
 pytestmark = pytest.mark.wheel
 

@@ -1,1 +1,1 @@
-"""What the commands do. `labkit.cli` holds their arguments."""
+"""What the commands do. `labkit.commands.cli` holds their arguments."""

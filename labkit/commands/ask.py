@@ -8,12 +8,11 @@ from typing import Any
 from langchain_core.callbacks import BaseCallbackHandler
 from tqdm import tqdm
 
+from labkit.bank.suite import kit_for
 from labkit.errors import LabkitError
 from labkit.experiments.entrants import entrant
 from labkit.experiments.reader import read
 from labkit.model.capture import NoModel
-from labkit.tools import all_tools
-from labkit.tools.own import load_tools
 from labkit.trace import Trace
 
 
@@ -34,10 +33,8 @@ def run_question(question: str, system: str, tools: str | None, data: Path | Non
     bar = tqdm(bar_format="{n} model calls done, {elapsed}", leave=False, disable=None)
     try:
         with bar, redirect_stdout(sys.stderr):
-            offered = load_tools(tools) if tools else all_tools(data, web=web)
-            trace = entrant(system, offered, are_chosen=bool(tools or data), callbacks=[_Progress(bar)]).run(
-                question
-            )
+            kit = kit_for(tools, data, web=web)
+            trace = entrant(system, kit, callbacks=[_Progress(bar)]).run(question)
             return read(trace)
     except NoModel as error:
         return error.trace

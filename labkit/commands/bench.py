@@ -6,11 +6,11 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from labkit.bank.suite import bench
 from labkit.errors import LabkitError
-from labkit.experiments.bench import bench
 from labkit.experiments.results import save_results, start_of
 from labkit.experiments.sweep import Row
-from labkit.saving import check_own
+from labkit.files.saving import check_own
 from labkit.views.pages import PAGE_START, save_html
 from labkit.views.summary import as_text
 

@@ -12,7 +12,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from labkit.errors import LabkitError
-from labkit.saving import replace_file
+from labkit.files.saving import replace_file
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 

@@ -6,14 +6,14 @@ from tempfile import TemporaryDirectory
 
 from tqdm import tqdm
 
-from labkit import paths
 from labkit.commands import notebooks
 from labkit.errors import LabkitError
+from labkit.files import paths
+from labkit.files.saving import replace_file
 from labkit.model import settings
 from labkit.model.catalog import library_name
 from labkit.model.player import Served
 from labkit.model.recordings import Shelf
-from labkit.saving import replace_file
 from labkit.trace import mixes_builds
 
 

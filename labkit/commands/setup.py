@@ -13,8 +13,8 @@ import ollama
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 from tqdm import tqdm
 
-from labkit import paths
 from labkit.errors import LabkitError, ModelError
+from labkit.files import paths
 from labkit.model import faults, server
 from labkit.model.catalog import PARAMETERS, RECIPES, Recipe, installed_name, library_name
 lazy from labkit.model import hub  # Its packages are an extra.

@@ -6,9 +6,10 @@ from pathlib import Path
 
 lazy from jupyterlab.labapp import LabApp
 
+from labkit.commands.migrate import FOLDER, migrate
 from labkit.errors import LabkitError
-from labkit.paths import SHIPPED_COURSE
-from labkit.saving import replace_file
+from labkit.files.paths import SHIPPED_COURSE
+from labkit.files.saving import replace_file
 lazy from labkit.commands import notebooks, teach
 
 DEFAULT_FOLDER = Path("my-course")
@@ -32,6 +33,8 @@ def copy_course(target: Path) -> tuple[int, int]:
         if target == DEFAULT_FOLDER and not target.exists():
             target.mkdir()
             (target / ".gitignore").write_text("*\n")
+        if target.resolve() != SHIPPED_COURSE and (changed := migrate(target, (*_PARTS, "teach"))):
+            print(f"Updated the imports in {len(changed)} files. The originals are in {target / FOLDER}.")
         for name in missing:
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             # A half-copied file would pass for the student's own ever after.

@@ -11,9 +11,9 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 lazy from IPython import get_ipython
 
-from labkit import paths
 from labkit.commands import notebooks
 from labkit.errors import LabkitError
+from labkit.files import paths
 
 BLANK = "____"  # Three underscores would be a variable of IPython's, and run without complaint.
 

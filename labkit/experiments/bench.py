@@ -1,9 +1,8 @@
 """Run systems on a suite of tasks, and mark every run."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product, zip_longest
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -13,16 +12,12 @@ from labkit.errors import LabkitError, ModelError
 from labkit.experiments import entrants
 from labkit.experiments.results import Grader, Run, as_table
 from labkit.experiments.sweep import TRIES, Row, each_row, is_passing, measured
-from labkit.experiments.task_files import load_tasks
-from labkit.experiments.tasks import Task, Tasks
+from labkit.experiments.tasks import Task
+from labkit.files.user_code import named_by
 from labkit.model import settings
 from labkit.model.catalog import installed_name
 from labkit.model.player import the_player
-from labkit.systems import BENCHED, ON_A_BANK
-from labkit.tools import all_tools
-from labkit.tools.own import Tools, load_tools
 from labkit.trace import source_of
-from labkit.user_code import named_by
 
 REPEAT_TEMPERATURE = 0.7
 MAX_REPEATS = 100
@@ -30,23 +25,20 @@ TYPICAL_SECONDS = 20  # A run of the course model on 2 cores, for the estimate t
 
 
 def bench(
-    systems: entrants.Systems | None = None,
-    tasks: Tasks = None,
+    field: Mapping[str, entrants.Entrant],
+    tasks: list[Task],
     *,
-    tools: Tools = None,
     grader: Grader | str | None = None,
     models: str | Sequence[str] = (),
     repeats: int = 1,
     temperature: float | None = None,
-    data: str | Path | None = None,
     full: bool = True,
     on_row: Callable[[Row], object] | None = None,
 ) -> pd.DataFrame:
     """One row for each run, with its mark, its cost and its trace.
 
-    A system is a name, `FILE:NAME`, a LangChain runnable, or a function of the question. `models`,
-    `temperature` and each repeat's seed are set in the relay, so they reach a runnable that was built with
-    another model. `grader(task, trace)` gives True, False or None, in place of labkit's mark.
+    `models`, `temperature` and each repeat's seed are set in the relay, so they reach a runnable that was
+    built with another model. `grader(task, trace)` gives True, False or None, in place of labkit's mark.
     With `full=False`, a live bench takes only a few tasks. After an interrupt, the same call resumes.
     """
     if not 1 <= repeats <= MAX_REPEATS:
@@ -54,7 +46,7 @@ def bench(
     if repeats > 1 and temperature is None:
         temperature = REPEAT_TEMPERATURE  # At 0, each repeat would be a copy of the first.
     judge = named_by(grader) if isinstance(grader, str) else grader
-    suite, field = _prepared(systems, tasks, tools, data)
+    suite = _mixed(tasks)
     chosen = [installed_name(name) for name in ([models] if isinstance(models, str) else models)]
     # The model varies slowest, since loading one takes longer than a run.
     grid = product(dict.fromkeys(chosen) or [None], field, range(1, repeats + 1))
@@ -110,37 +102,6 @@ def bench(
     results = as_table([run.as_row() for run in runs]).assign(source=source_of(comparison.calls))
     results.attrs["outage"] = outage
     return results
-
-
-def _prepared(
-    systems: entrants.Systems | None, tasks: Tasks, tools: Tools, data: str | Path | None
-) -> tuple[list[Task], dict[str, entrants.Entrant]]:
-    """The tasks and the systems, with every fault that can be seen before a run reported."""
-    if tools is not None and data is not None:
-        raise LabkitError("Give your own tools or another bank's data, not both.")
-    if tools is not None and tasks is None:
-        raise LabkitError(
-            "The course's tasks are about its bank. Give your own with --tasks FILE (in Python, tasks=)."
-        )
-    offered = all_tools(data) if tools is None else load_tools(tools)
-    suite = [entrants.with_whole_names(task, offered) for task in _mixed(load_tasks(tasks))]
-    if systems is None:
-        systems = [name for name in BENCHED if tools is None or name not in ON_A_BANK]
-    are_chosen = tools is not None or data is not None
-    field = {
-        name: entrants.entrant(system, offered, are_chosen=are_chosen)
-        for name, system in entrants.named(systems).items()
-    }
-    for name, one in field.items():
-        if one.tools is not None:
-            entrants.check_tools(name, one.tools, suite)
-        elif data is not None:
-            fix = "Build it on labkit.all_tools(data), and leave `data` out."
-            raise LabkitError(f"`data` cannot reach a system that has tools of its own. {fix}")
-    on_default = [name for name, one in field.items() if one.tools is not None and not are_chosen]
-    if on_default and not any(task.tools for task in suite) and isinstance(tasks, str | Path):
-        print(f"{', '.join(on_default)}: using the course's tools. For yours, pass --tools or tools=.")
-    return suite, field
 
 
 def _mixed(tasks: list[Task]) -> list[Task]:

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from string import ascii_lowercase
 
-from langchain_core.tools import BaseTool
+from langchain_core.tools import BaseTool, Tool
 from pydantic import BaseModel
 
-from labkit import paths
 from labkit.errors import LabkitError
 from labkit.experiments.choice import NO_TOOL, first_action, probe
-from labkit.tools import DESCRIPTIONS, all_tools, relabel
-from labkit.tools.files import read_json, read_json_lines
+from labkit.files import paths
+from labkit.files.text import read_json, read_json_lines
+from labkit.tools.standard import relabel
 
 NAMINGS = ("real", "opaque")
 
@@ -35,9 +35,10 @@ def offer(descriptions: Mapping[str, str], names: str = "real", rotation: int = 
     """The tools in the order and under the names that the model will see, keyed by their real names."""
     if names not in NAMINGS:
         raise LabkitError(f"names is {names!r}. Use 'real' or 'opaque'.")
-    if not descriptions or set(descriptions) - set(DESCRIPTIONS):
-        raise LabkitError(f"Describe one or more of {', '.join(DESCRIPTIONS)}; got {list(descriptions)}.")
-    tools = [tool for tool in all_tools() if tool.name in descriptions]
+    known = next(iter(load_variants().values()))
+    if not descriptions or set(descriptions) - set(known):
+        raise LabkitError(f"Describe one or more of {', '.join(known)}; got {list(descriptions)}.")
+    tools = [Tool(name, None, "") for name in known if name in descriptions]  # They are chosen, never run.
     turn = rotation % len(tools)
     return {
         tool.name: relabel(

@@ -9,18 +9,23 @@ from typing import Any, NamedTuple
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 
-import labkit
 from labkit.errors import LabkitError
 from labkit.experiments.tasks import Task
+from labkit.files.user_code import named_by
 from labkit.model.capture import capture
 from labkit.model.chat import chat_model
-from labkit.systems import NAMES, ON_A_BANK
-from labkit.tools.narrow import bank_of
 from labkit.trace import Trace
-from labkit.user_code import named_by
 
 type System = str | Runnable[Any, Any] | Callable[..., Any]
 type Systems = System | Sequence[System] | Mapping[str, System]
+
+
+class Kit(NamedTuple):
+    """The systems that go by a name, and the tools that they get."""
+
+    system_called: Callable[[str], Callable[..., Trace]]
+    tools: list[BaseTool]
+    is_chosen: bool  # Tools that the user chose also go to any function that takes `tools`.
 
 
 class Entrant(NamedTuple):
@@ -43,18 +48,12 @@ def named(systems: Systems) -> Mapping[str, System]:
     raise LabkitError('Two systems have the same name. Name them, as in {"mine": agent, "stock": "native"}.')
 
 
-def entrant(system: System, tools: list[BaseTool], *, are_chosen: bool, **model_options: Any) -> Entrant:
-    """`tools` go to labkit's systems. If the user chose them, also to a function that takes `tools`."""
+def entrant(system: System, kit: Kit, **model_options: Any) -> Entrant:
     if isinstance(system, str) and (":" in system or system.endswith(".py")):
         system = named_by(system)
     elif isinstance(system, str):
-        if system not in NAMES:
-            raise LabkitError(
-                f"There is no system {system!r}. Use {', '.join(NAMES)}, or FILE:NAME for your own."
-            )
-        if system in ON_A_BANK:
-            bank_of(tools, system)
-        return Entrant(partial(getattr(labkit, system), tools=tools, llm=chat_model(**model_options)), tools)
+        run = partial(kit.system_called(system), tools=kit.tools, llm=chat_model(**model_options))
+        return Entrant(run, kit.tools)
     if isinstance(system, Runnable):
         wrap = _input_for(system)
         return Entrant(lambda question: capture(system, wrap(question)), None)
@@ -62,7 +61,7 @@ def entrant(system: System, tools: list[BaseTool], *, are_chosen: bool, **model_
         raise LabkitError(f"A system is a name, a runnable or a function, not {type(system).__name__}.")
     signature = inspect.signature(system)
     wanted = signature.parameters.get("tools")
-    given = {"tools": tools} if wanted and (are_chosen or wanted.default is wanted.empty) else {}
+    given = {"tools": kit.tools} if wanted and (kit.is_chosen or wanted.default is wanted.empty) else {}
     try:
         signature.bind("the question", **given)
     except TypeError as error:

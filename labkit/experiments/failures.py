@@ -4,8 +4,8 @@ from collections import Counter
 
 import pandas as pd
 
+from labkit.experiments.grounding import ANSWER, NO_SOURCE, audit
 from labkit.experiments.tasks import Task
-from labkit.grounding import ANSWER, NO_SOURCE, audit
 from labkit.trace import Trace
 
 FAILURES = (

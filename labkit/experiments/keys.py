@@ -5,13 +5,14 @@ import unicodedata
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
-from functools import cache, partial
+from functools import partial
 
 lazy import pint
 
-from labkit.answers import is_in_doubt
-from labkit.dates import Period, find_dates
-from labkit.figures import Figure, figures_in
+from labkit.reading.answers import is_in_doubt
+from labkit.reading.dates import Period, find_dates
+from labkit.reading.figures import Figure, figures_in
+from labkit.reading.units import currency_in, registry, unit_named
 
 _ARTICLES = {"a", "an", "the"}
 
@@ -81,16 +82,8 @@ def _converted(figure: Figure, reply: str, unit: str) -> Decimal:
         return figure.value
     if (given := _unit(word)) is None and word != "$":
         return figure.value
-    return Decimal(f"{_units().Quantity(float(figure.value), given).m_as(wanted):.12g}")
+    return Decimal(f"{registry().Quantity(float(figure.value), given).m_as(wanted):.12g}")
 
 
 def _unit(name: str) -> pint.Unit | None:
-    for spelling in name, name.lower():
-        with suppress(pint.PintError, ValueError, TypeError, AssertionError):
-            return _units().Unit(spelling.replace(" ", "_")) if name not in "$€£" else None
-    return None
-
-
-@cache
-def _units() -> pint.UnitRegistry:
-    return pint.UnitRegistry()
+    return unit if (unit := unit_named(name)) and not currency_in(unit) else None

@@ -14,11 +14,11 @@ from langchain_core.messages import AIMessage, BaseMessage
 from ollama import ResponseError
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from labkit.answers import Sort, as_number, read_answer, read_result
-from labkit.figures import figures_in
 from labkit.model import settings
 from labkit.model.chat import chat_model
 from labkit.model.player import the_player
+from labkit.reading.answers import Sort, as_number, read_answer, read_result
+from labkit.reading.figures import figures_in
 from labkit.trace import Trace
 
 _PROMPT = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text())

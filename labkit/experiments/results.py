@@ -15,10 +15,10 @@ from labkit.errors import LabkitError
 from labkit.experiments.failures import name_failures
 from labkit.experiments.sweep import Row
 from labkit.experiments.tasks import Task, marked
+from labkit.files.saving import save_own
+from labkit.files.text import located
 from labkit.model import settings
 from labkit.model.catalog import library_name
-from labkit.saving import save_own
-from labkit.tools.files import located
 from labkit.trace import Trace
 
 type Grader = Callable[[Task, Trace], bool | None]

@@ -10,26 +10,24 @@ from typing import Any
 
 lazy from openpyxl.cell.cell import ERROR_CODES
 
-from labkit import paths
-from labkit.dates import DATE
 from labkit.errors import LabkitError
 from labkit.experiments.keys import decimals_of
 from labkit.experiments.tasks import Task, Tasks, lower
-from labkit.months import with_english_months
-from labkit.numbers import SCALES
-from labkit.spanish import english_name
-from labkit.tools.columns import date_reader, number_reader
-from labkit.tools.files import located, numbered_json_lines
-from labkit.tools.table import read_rows
+from labkit.files.text import located, numbered_json_lines
+from labkit.reading import spanish
+from labkit.reading.answers import YES_OR_NO
+from labkit.reading.columns import date_reader, number_reader
+from labkit.reading.dates import DATE
+from labkit.reading.numbers import SCALES
+from labkit.reading.spanish import english_name, with_english_months
+from labkit.reading.table import read_rows
 
 MAX_TASKS = 10_000
 
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".numbers")
-_REFUSE = re.compile(r"refuse|refusal|null|[-–—]|rechazar", re.IGNORECASE)
-_NOTHING = re.compile(r"none|n/?a|ninguna", re.IGNORECASE)  # A refusal too, unless the kind says otherwise.
-_YES_OR_NO = dict.fromkeys(["yes", "true", "sí", "si", "verdadero"], True) | dict.fromkeys(
-    ["no", "false", "falso"], False
-)
+_REFUSE = re.compile(f"refuse|refusal|null|[-–—]|{spanish.REFUSE}", re.IGNORECASE)
+# A refusal too, unless the kind says otherwise.
+_NOTHING = re.compile(f"none|n/?a|{spanish.NOTHING}", re.IGNORECASE)
 # A unit is a word or two in lower case, or a short symbol, so "12 Angry Men" is a name. So is the code 007.
 _NUMBER = re.compile(
     r"(?P<number>[-+−(]?(?:US\$|USD|EUR|[$€£])? ?[-−]?(?!0\d)\.?\d(?:[\d.,'’ ]*\d)?(?:[eE][+-]?\d+)?\)?-?)"
@@ -40,9 +38,8 @@ _NUMBER = re.compile(
 type Placed = Iterable[tuple[str, Any]]  # Each task's fields, after the words that say where it stands.
 
 
-def load_tasks(tasks: Tasks = None) -> list[Task]:
-    """Read a task file, by default the course's suite. A list of dictionaries is checked likewise."""
-    tasks = paths.data_dir() / "bank" / "tasks.jsonl" if tasks is None else tasks
+def load_tasks(tasks: Tasks) -> list[Task]:
+    """Read a task file. A list of dictionaries is checked likewise."""
     placed: Placed
     if isinstance(tasks, str | Path):
         path = Path(tasks).expanduser()
@@ -109,8 +106,8 @@ def _key(
         return {"answer": None}
     if text.startswith("#") and text in ERROR_CODES:
         raise ValueError(f"{text} is a spreadsheet's error")
-    if (word := text.lower().rstrip(".")) in _YES_OR_NO:
-        return {"answer": _YES_OR_NO[word]}
+    if (word := text.lower().rstrip(".")) in YES_OR_NO:
+        return {"answer": YES_OR_NO[word]}
     if _is_a_day(text):
         return {"answer": read_date(text)}
     if not (digits := _number_in(given)) or not (parts := _NUMBER.fullmatch(text)):

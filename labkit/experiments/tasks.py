@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, field_validator
 
-from labkit.answers import Sort, is_in_doubt, read_answer, read_result
 from labkit.experiments import keys, reader
+from labkit.reading.answers import Sort, is_in_doubt, read_answer, read_result
 from labkit.systems import MAX_QUESTION_CHARACTERS
 from labkit.trace import Trace
 
@@ -54,7 +54,7 @@ class Task(BaseModel, frozen=True, str_strip_whitespace=True, coerce_numbers_to_
         return sorts.get(type(self.answer), "number")
 
 
-Tasks = str | Path | Iterable[Task | Mapping[str, Any]] | None
+Tasks = str | Path | Iterable[Task | Mapping[str, Any]]
 
 
 def is_correct(task: Task, trace: Trace) -> bool | None:

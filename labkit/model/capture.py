@@ -22,13 +22,13 @@ from langgraph.errors import GraphRecursionError
 from ollama import ResponseError
 lazy import numpy
 
-from labkit.answers import as_number, read_answer
 from labkit.errors import LimitReached, ModelError
 from labkit.model.faults import BAD_REQUEST
 from labkit.model.loop import wait_for
 from labkit.model.player import the_player
 from labkit.model.recordings import as_text
 from labkit.model.relay import unwrapped
+from labkit.reading.answers import as_number, read_answer
 from labkit.trace import Answer, Problem, Refusal, Span, Trace
 
 CORRECTION_EVENT = "labkit_correction"
@@ -228,7 +228,8 @@ class _Listener(BaseCallbackHandler):
                 span.prompt_tokens, span.reply_tokens = usage["input_tokens"], usage["output_tokens"]
         if not getattr(getattr(generation, "message", None), "tool_calls", None):
             span.problem = _problem_with(span.output)
-        if details.get("done_reason") == "length" and not span.problem:
+        # Whoever asks for one token wants only its probabilities.
+        if details.get("done_reason") == "length" and not span.problem and span.reply_tokens != 1:
             span.problem = "cut off"
         if served := the_player().served_at(details.get("created_at", "")):
             span.input = as_text(served.recording.request)

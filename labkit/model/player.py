@@ -7,8 +7,8 @@ from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
 
-from labkit import paths
 from labkit.errors import ModelError
+from labkit.files import paths
 from labkit.model import recordings, server, settings
 from labkit.model.faults import BAD_REQUEST, DeadEnd
 from labkit.model.recordings import Json, Recording, Shelf
@@ -115,6 +115,10 @@ class Player:
             yield
         finally:
             self._comparison, self._model, self._options, self._is_aside = *saved, False
+
+    @property
+    def overrides(self) -> tuple[str | None, Json]:
+        return self._model, self._options
 
     @contextmanager
     def overriding(self, model: str | None, options: Json) -> Iterator[None]:

@@ -15,8 +15,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from labkit.environment import notify
 from labkit.errors import LabkitError
+from labkit.model.environment import notify
 
 Json = dict[str, Any]
 

@@ -13,9 +13,8 @@ from typing import Any
 from ollama import ResponseError
 from pydantic import BaseModel, ValidationError
 
-from labkit import environment
 from labkit.errors import LabkitError, ModelError
-from labkit.model import server, settings
+from labkit.model import environment, server, settings
 from labkit.model.faults import PASSING
 from labkit.model.player import merged, the_player
 from labkit.model.recordings import Json

@@ -16,9 +16,8 @@ import httpx
 from ollama._client import _parse_host
 from socksio import SOCKSError
 
-from labkit import environment
 from labkit.errors import ModelError
-from labkit.model import settings
+from labkit.model import environment, settings
 from labkit.model.catalog import RECIPES, library_name, listed_name, setup_command
 from labkit.model.faults import BAD_REQUEST, PASSING, UNAVAILABLE, UPDATE, DeadEnd, refusal
 from labkit.model.recordings import Json

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, cast, get_args
 
-from labkit import paths
 from labkit.errors import LabkitError
+from labkit.files import paths
 from labkit.model.catalog import COURSE_MODEL, installed_name
 
 Mode = Literal["auto", "replay", "live"]

@@ -22,7 +22,7 @@ PROMPT = PromptTemplate.from_template(
 
 def classic(
     question: str,
-    tools: Tools = None,
+    tools: Tools,
     llm: BaseChatModel | None = None,
     max_turns: int = MAX_TURNS,
 ) -> Trace:

@@ -10,14 +10,13 @@ from labkit.model.capture import capture
 from labkit.model.chat import chat_model
 from labkit.systems.react import MAX_TURNS
 from labkit.tools.as_text import complaint_about
-from labkit.tools.narrow import narrow_tools
 from labkit.tools.own import Tools, load_tools
 from labkit.trace import Trace
 
 
 def native(
     question: str,
-    tools: Tools = None,
+    tools: Tools,
     llm: BaseChatModel | None = None,
     max_turns: int = MAX_TURNS,
     system_prompt: str | None = None,
@@ -31,8 +30,3 @@ def native(
     )
     # Several calls in one reply run in turn, so that a trace lists them in the same order every time.
     return capture(agent.with_config(max_concurrency=1), {"messages": [("user", question)]})
-
-
-def narrow(question: str, tools: Tools = None, llm: BaseChatModel | None = None) -> Trace:
-    """The same stock agent with the tools of `bounded`, to tell what they buy from what the graph buys."""
-    return native(question, narrow_tools(tools), llm)

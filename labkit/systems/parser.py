@@ -8,20 +8,21 @@ from langchain_core.exceptions import OutputParserException
 from langchain_core.tools import BaseTool
 
 from labkit.model.capture import without_thinking
+from labkit.reading.spanish import REPLY_MARKERS
 from labkit.tools.as_text import needs_input
 
 _MARKERS = {
-    "input": r"action[ _]?\d* ?input|entrada de (?:la )?acci[oó]n",
+    "input": r"action[ _]?\d* ?input",
     "short_input": r"input",
-    "action": r"action|acci[oó]n",
-    "answer": r"final[ _]answer|respuesta final",
-    "observation": r"observation|observaci[oó]n",
-    "thought": r"thought|pensamiento|question|pregunta",
+    "action": r"action",
+    "answer": r"final[ _]answer",
+    "observation": r"observation",
+    "thought": r"thought|question",
 }
 # A marker may be numbered, bulleted or bold. "**Action:** x" and "**Action**: x" both occur.
 _MARKER = re.compile(
     r"(?:(?P<line_start>^[ \t>#*-]{0,8}(?:\d\d?[.)] )?[*_]{0,2})|(?<=[\s,;.])(?:\*\*)?)(?:"
-    + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _MARKERS.items())
+    + "|".join(f"(?P<{name}>{words}|{REPLY_MARKERS.get(name, words)})" for name, words in _MARKERS.items())
     + r") ?\d{0,2}[*_]{0,2} ?[:：](?:\*\*|__)?",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -44,7 +44,7 @@ def opening_messages(question: str, tools: Sequence[BaseTool]) -> list[tuple[str
 
 def react(
     question: str,
-    tools: Tools = None,
+    tools: Tools,
     llm: BaseChatModel | None = None,
     max_turns: int = MAX_TURNS,
 ) -> Trace:

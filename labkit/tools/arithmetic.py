@@ -8,7 +8,7 @@ from collections.abc import Callable
 from decimal import Context, Decimal, DecimalException
 from fractions import Fraction
 
-from labkit.numbers import SCALES, read_number
+from labkit.reading.numbers import SCALES, read_number
 
 MAX_CHARACTERS = 1000
 MAX_DIGITS = 1000

@@ -29,7 +29,7 @@ def listed(tool: BaseTool) -> str:
 
 
 def needs_input(tool: BaseTool) -> bool:
-    return reads_text(tool) or bool(_schema(tool).get("required"))
+    return reads_text(tool) or bool(arguments_schema(tool).get("required"))
 
 
 def observe(tool: BaseTool, text: str, callbacks: Callbacks = None) -> str:
@@ -68,13 +68,13 @@ def complaint_about(error: Exception) -> str | None:
     return None if isinstance(error, LabkitError) else f"Error: {type(error).__name__}: {error}"
 
 
-def _schema(tool: BaseTool) -> dict[str, Any]:
+def arguments_schema(tool: BaseTool) -> dict[str, Any]:
     schema: Any = tool.tool_call_schema
     return dereference_refs(schema if isinstance(schema, dict) else schema.model_json_schema())
 
 
 def _input_of(tool: BaseTool) -> str:
-    schema = _schema(tool)
+    schema = arguments_schema(tool)
     fields = {}
     for name, field in schema.get("properties", {}).items():
         optional = "" if name in schema.get("required", []) else "optional"
@@ -101,7 +101,7 @@ def _type_of(field: dict[str, Any]) -> str:
 
 def _arguments(tool: BaseTool, text: str) -> dict[str, Any]:
     """From JSON, from `name=value` pairs, or from values in order. The tool's schema then judges them."""
-    schema = _schema(tool)
+    schema = arguments_schema(tool)
     fields = schema.get("properties", {})
     if not fields or (not schema.get("required") and text.lower() in ("", "none")):
         return {}

@@ -1,10 +1,10 @@
-"""Search a bank's policy documents. One paragraph is one passage."""
+"""Search a folder of policy documents. One paragraph is one passage."""
 
 import re
 from pathlib import Path
 
 from labkit.errors import LabkitError
-from labkit.tools.files import read_text
+from labkit.files.text import read_text
 from labkit.tools.ranking import Index
 
 MAX_PASSAGES = 4
@@ -26,6 +26,13 @@ class Documents:
     def search(self, query: str) -> str:
         found = [self._passages[position] for position in self._index.search(query, MAX_PASSAGES)]
         return "\n".join(f"[{name}] {text}" for name, text in found) or "No passage matches those words."
+
+    def nearest(self, query: str, limit: int) -> list[str]:
+        """All the passages if they are few, since a search would miss one in other words."""
+        places = (
+            range(len(self._passages)) if len(self._passages) <= limit else self._index.search(query, limit)
+        )
+        return [self._passages[place][1] for place in places]
 
 
 def _paragraphs(markdown: str) -> list[str]:

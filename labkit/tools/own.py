@@ -2,28 +2,50 @@
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from langchain_core._api import suppress_langchain_beta_warning
 from langchain_core.tools import BaseTool, StructuredTool
+lazy from fastmcp import Client
 lazy from langchain.mcp import MCPAdapter
 
-from labkit import environment
 from labkit.errors import LabkitError
+from labkit.files.user_code import defined_in
+from labkit.model import environment
 from labkit.model.loop import wait_for
-from labkit.tools import all_tools
-from labkit.user_code import defined_in
 
-type Tools = str | Path | Iterable[BaseTool | Callable[..., Any]] | None
+type Tools = str | Path | Iterable[BaseTool | Callable[..., Any]]
+
+RETURNS = "returns"  # In a tool's metadata: the JSON schema of its result.
 
 
-def load_tools(tools: Tools = None) -> list[BaseTool]:
-    """LangChain tools that any system can call, async ones too. By default, the course's four."""
-    if tools is None:
-        return all_tools()
+class Domain(list[BaseTool]):
+    """A list of tools, with what `bounded` may know besides.
+
+    `examples` maps a question to its plan, and `synonyms` maps a term of the tools to everyday words for it.
+    """
+
+    def __init__(
+        self,
+        tools: Iterable[BaseTool | Callable[..., Any]],
+        examples: Mapping[str, str] | None = None,
+        synonyms: Mapping[str, str | Iterable[str]] | None = None,
+    ) -> None:
+        super().__init__(map(_as_tool, tools))
+        if twice := [name for name, count in Counter(tool.name for tool in self).items() if count > 1]:
+            raise LabkitError(f"Two tools are called {twice[0]}, so a model cannot choose between them.")
+        self.examples = dict(examples or {})
+        self.synonyms = {
+            term: [word.strip() for word in (words.split(",") if isinstance(words, str) else words)]
+            for term, words in (synonyms or {}).items()
+        }
+
+
+def load_tools(tools: Tools) -> Domain:
+    """LangChain tools that any system can call, async ones too."""
     given: Any = tools
     if isinstance(tools, str | Path):
         is_url = str(tools).lower().startswith(("http://", "https://"))
@@ -36,10 +58,7 @@ def load_tools(tools: Tools = None) -> list[BaseTool]:
             raise LabkitError(f"{tools} offers no tools.")
     if isinstance(given, str | dict | BaseTool) or not isinstance(given, Iterable):
         raise LabkitError(f"`tools` must be a list of functions or tools, not a {type(given).__name__}.")
-    loaded = [_as_tool(one) for one in given]
-    if twice := [name for name, count in Counter(tool.name for tool in loaded).items() if count > 1]:
-        raise LabkitError(f"Two tools are called {twice[0]}, so a model cannot choose between them.")
-    return loaded
+    return Domain(given, given.examples, given.synonyms) if isinstance(given, Domain) else Domain(given)
 
 
 def _as_tool(given: Any) -> BaseTool:
@@ -68,7 +87,17 @@ def _served_at(url: str) -> list[BaseTool]:
         if (host := urlsplit(url).hostname) in ("localhost", "127.0.0.1", "::1"):
             environment.bypass_proxy_for(host)
         with suppress_langchain_beta_warning():
-            return wait_for(MCPAdapter(url).list_tools())
+            return wait_for(_with_return_types(url))
     except Exception as error:  # The client passes on whatever its transport raised.
         fix = "Start the server, and check the address, which mostly ends in /mcp."
         raise LabkitError(f"No MCP server answers at {url} ({error}). {fix}") from error
+
+
+async def _with_return_types(url: str) -> list[BaseTool]:
+    """LangChain's adapter leaves out what each tool returns."""
+    async with Client(url) as client:
+        schemas = {tool.name: tool.output_schema for tool in await client.list_tools()}
+    return [
+        tool.model_copy(update={"metadata": (tool.metadata or {}) | {RETURNS: schemas.get(tool.name)}})
+        for tool in await MCPAdapter(url).list_tools()
+    ]

@@ -5,12 +5,9 @@ import sqlite3
 import threading
 from collections.abc import Iterable
 
-MAX_QUERY_WORDS = 100
+from labkit.reading.words import FILLER
 
-_FILLER = re.compile(
-    r"a|about|an|and|are|as|at|be|by|can|do|does|for|from|has|have|how|i|if|in|is|it|its|many|me|much|my"
-    r"|of|on|or|query|s|that|the|their|there|this|to|was|were|what|when|where|which|who|will|with|you"
-)
+MAX_QUERY_WORDS = 100
 
 
 class Index:
@@ -23,7 +20,7 @@ class Index:
 
     def search(self, query: str, limit: int, *, on_topic: bool = False) -> list[int]:
         """Positions of the best passages. With `on_topic`, the query must name a word of the topic."""
-        words = [word for word in re.findall(r"[^\W_]+", query.lower()) if not _FILLER.fullmatch(word)]
+        words = [word for word in re.findall(r"[^\W_]+", query.lower()) if word not in FILLER]
         if not words:
             return []
         # Quoted, so that no word is read as a search operator.

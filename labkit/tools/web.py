@@ -9,9 +9,9 @@ from pydantic import BaseModel
 lazy from ddgs import DDGS
 lazy from ddgs.exceptions import DDGSException
 
-from labkit import paths
+from labkit.files import paths
+from labkit.files.text import read_json_lines
 from labkit.model import settings
-from labkit.tools.files import read_json_lines
 from labkit.tools.ranking import Index
 
 DEADLINE_SECONDS = 10  # ddgs times each engine separately, and may try many in turn.

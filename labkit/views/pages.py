@@ -10,7 +10,7 @@ lazy import pandas as pd
 lazy from matplotlib.figure import Figure
 
 from labkit.errors import LabkitError
-from labkit.saving import save_own
+from labkit.files.saving import save_own
 from labkit.trace import Trace
 from labkit.views.cards import show
 from labkit.views.theme import TEMPLATES, View

@@ -8,7 +8,7 @@ from typing import Literal
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel, Field, ValidationError, ValidationInfo, field_validator
 
-from labkit.figures import figures_in
+from labkit.reading.figures import figures_in
 
 NO_FORMULA = "none"
 CUSTOMER_ID = re.compile(r"\b[A-Z]{1,4}-\d+\b", re.IGNORECASE)

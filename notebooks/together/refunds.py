@@ -11,8 +11,8 @@ from langchain_core.tools import BaseTool, StructuredTool
 from markupsafe import escape
 
 import labkit
-from labkit.tools.ledger import Transaction
-from labkit.tools.narrow import bank_of
+from labkit.bank.folder import bank_of
+from labkit.bank.ledger import Transaction
 
 WAITING = "waiting"
 

@@ -9,9 +9,9 @@ import uvicorn
 from mcp.server.mcpserver import MCPServer
 
 import labkit
-from labkit.environment import bypass_proxy_for
+from labkit.bank.folder import bank_of
+from labkit.model.environment import bypass_proxy_for
 from labkit.model.relay import LOOPBACK
-from labkit.tools.narrow import bank_of
 
 calculator, summarize, read_rules = labkit.narrow_tools()
 

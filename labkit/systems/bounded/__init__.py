@@ -1,1 +1,1 @@
-"""The bounded agent. Start at `graph.py`."""
+"""The bounded agent: the model writes one plan, and code checks it and runs it. Start at `run.py`."""

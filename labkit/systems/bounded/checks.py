@@ -1,69 +1,118 @@
-"""What a schema cannot see: a well-formed plan that answers some other question."""
+"""Hold a plan against the signatures and the question."""
 
+import ast
+import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from datetime import date, time
+from difflib import get_close_matches
+from typing import Any
 
-from labkit.figures import figures_in, plain
-from labkit.systems.bounded.grammar import NUMBER, spellings
-from labkit.systems.bounded.plan import LookUp
-from labkit.systems.bounded.scope import Scope
-from labkit.systems.bounded.vocabulary import A_SHOP, COMPARISON, LEAVES_A_REST, LOOK_UPS, ON_TOP, mentions
+from labkit.reading.figures import figures_in
+from labkit.reading.numbers import MONTH_NUMBERS
+from labkit.reading.words import content_stems, stems, words_in
+from labkit.systems.bounded.plans import Plan
+from labkit.systems.bounded.signatures import Function
+from labkit.systems.bounded.values import Fault, has_unit, worded
 
-
-def faults(plan: str, look_ups: Mapping[str, LookUp], scope: Scope) -> Iterator[str]:
-    """Reasons why the plan cannot be right, in words for the model."""
-    if plan.count("(") != plan.count(")"):
-        yield "the brackets do not match"
-    if NUMBER.fullmatch(plan):
-        yield "it only repeats a number. Use rule(topic), or work something out"
-    written = NUMBER.findall(plan)
-    for figure in figures_in(scope.rest):
-        size = f"{figure.value:f}"
-        if figure.unit and not _is_written(spellings(figure), written):
-            yield f"the plan leaves out {figure.match[0]}"
-        allowed = max(plain(scope.rest).count(size), 1) + mentions(scope.rest, ON_TOP)
-        if look_ups and not figure.unit and written.count(size) > allowed:
-            yield f"it uses {size} too often"
-    read = " ".join(f"{one.rows.customer} {one.rows.period}" for one in look_ups.values() if one.rows)
-    yield from (
-        f"the plan leaves out {part}" for part in scope.customers + scope.periods if read and part not in read
-    )
-    if scope.periods and not read and not written:
-        yield "the customer's transactions are needed. Use total, count or fees"
-    if any(f"{text} - {text}" in plan for text in look_ups):
-        yield "it takes a look-up from itself"
-    if scope.is_plural and mentions(scope.rest, COMPARISON) and not re.search(" [-/] ", plan):
-        yield "the question compares two figures. Take one look-up from another"
-    if scope.leaves_out_fees and re.search(r"total\([^()]*\) \+ fees\(", plan):
-        yield "the question leaves the fees out"
-    takes_every_shop = any(one.rows and one.what == "purchase" for one in look_ups.values())
-    if takes_every_shop and not scope.descriptions and (shop := re.search(A_SHOP, scope.rest)):
-        yield f"it takes every purchase, and not those at the {shop[1]}. Name the description"
-    if re.search(r"total\((?:all|transactions?)\b", plan) and not mentions(
-        scope.rest, "transaction|everything"
-    ):
-        yield "total(all) would add money in to money out. Name the kinds"
+# A plan may use these unasked: they convert units, or stand for words such as "half" and "dozen".
+CONSTANTS = (0, 1, 2, 3, 0.5, 0.25, 7, 12, 24, 52, 60, 100, 365, 1000, 3600)
 
 
-def doubts(plan: str, look_ups: Mapping[str, LookUp], scope: Scope) -> Iterator[str]:
-    """Signs that are worth one retry. Each could be mere chatter in the question, so none ends a run."""
-    for figure in [] if scope.customers else figures_in(scope.rest):
-        if figure.value != 1 and not _is_written(spellings(figure), NUMBER.findall(plan)):
-            yield f"the plan leaves out {figure.match[0]}"
-    reads_rows = any(one.rows for one in look_ups.values())
-    if reads_rows and mentions(scope.rest, r"\bfees?\b") and not mentions(plan, "fee|charge|price|cost"):
-        yield "the question asks about fees. Use fees(what)"
-    asks_a_fee = mentions(scope.rest, r"added|\bfees?\b|charge")
-    if "cashback" in plan and asks_a_fee and not mentions(scope.rest, LOOK_UPS["cashback"]):
-        yield "the question asks about a fee, and not about cashback"
+def check_calls(plan: Plan, functions: Mapping[str, Function]) -> None:
+    for call in ast.walk(plan.tree):
+        if not (isinstance(call, ast.Call) and (function := functions.get(ast.unparse(call.func)))):
+            continue
+        names = [*function.parameters][: len(call.args)] + [str(one.arg) for one in call.keywords]
+        if len(call.args) > len(function.parameters) or not {*function.required} <= {*names} <= {
+            *function.parameters
+        }:
+            raise Fault(f"the call must be {function.stub()}")
 
 
-def without_chatter(plan: str, first_plan: str, scope: Scope) -> str:
-    """Told that it left out a figure which is mere chatter, a small model just takes that figure off."""
-    first, number = re.escape(first_plan), NUMBER.pattern
-    is_tacked_on = re.fullmatch(f"{first} - {number}|{number} - {first}", plan)
-    return first_plan if is_tacked_on and not mentions(scope.rest, LEAVES_A_REST) else plan
+def check_sources(plan: Plan, question: str, tool_words: str) -> None:
+    """Every figure and name of the plan must come from the question, or be a term of the tools."""
+    given = [
+        *CONSTANTS,
+        *(size for figure in figures_in(question) for size in _spellings(float(figure.value))),
+    ]
+    for number in _numbers(plan):
+        if not _is_among(number, given) and f"{number:g}" not in marks(question):
+            raise Fault(f"the question does not say {number:g}")
+    known = stems(f"{question} {tool_words}")
+    for text in plan.constants(str):
+        # A search may be in other words, so one word in common will do. A figure may not differ.
+        has_a_word = any(get_close_matches(stem, known, cutoff=0.75) for stem in stems(text))
+        if not (marks(text) <= marks(question) if marks(text) else has_a_word or not text):
+            raise Fault(f"the question does not say {text}")
 
 
-def _is_written(ways: list[str], written: list[str]) -> bool:
-    return not set(written).isdisjoint(NUMBER.findall(" ".join(ways)))
+def check_sort(plan: Plan, result: Any) -> None:
+    """The model often labels a date as a name, so that pair passes."""
+    if not (isinstance(result, str | date | time | list | int | float) or has_unit(result)):
+        raise Fault("the plan gives no single answer")
+    is_words = isinstance(result, str | date | time | list)
+    fits = {"yes/no": isinstance(result, bool), "number": not is_words, "name": is_words, "date": is_words}
+    if not fits.get(plan.sort, True):
+        raise Fault(f"the plan gives {worded(result)}, which is no {plan.sort}")
+
+
+def left_out(plan: Plan, question: str) -> tuple[list[str], list[str]]:
+    """The ids, dates and figures that the plan must hold and lacks, and then figures that may be chatter."""
+    written = marks(" ".join(plan.constants(str))) | {f"{number:g}" for number in _numbers(plan)}
+    sentences = re.split(r"(?<=[.!?:]) ", question)
+    asking = [one for one in sentences if "?" in one] or sentences[-1:]
+    due: list[str] = []
+    aside: list[str] = []
+    for sentence in sentences:
+        figures = figures_in(sentence)
+        sizes = marks(" ".join(figure.match["digits"] for figure in figures))
+        due += [word for word in re.findall(r"\w+(?:-\w+)*", sentence) if marks(word) - written - sizes]
+        for figure in figures:
+            is_used = any(
+                _is_among(number, _spellings(float(figure.value))) for number in [1, *_numbers(plan)]
+            )
+            if not is_used and not marks(figure.match["digits"]) <= written:
+                (due if sentence in asking else aside).append(figure.match[0])
+    return list(dict.fromkeys(due)), aside
+
+
+def dropped(first: Plan, question: str, account: str) -> list[str]:
+    """The question's words that a first plan held and a second lacks: the easy way out of a fault."""
+    held = content_stems(" ".join(first.constants(str))) - content_stems(account)
+    return [word for word in words_in(question) if content_stems(word) & held]
+
+
+def is_fully_worded(question: str, account: str) -> bool:
+    """Whether every word of the question stands in the plan or in the descriptions of its tools."""
+    return all(stem.isdigit() for stem in content_stems(question) - content_stems(account))
+
+
+def marks(text: str) -> set[str]:
+    """Its numbers and months, with February, Feb, Febuary and 02 all as 2."""
+    found = set()
+    for word in words_in(re.sub(r"\bmay\b(?! \d)", "", text)):
+        if word.isdigit():
+            found.add(word.lstrip("0") or "0")
+        found |= {str(MONTH_NUMBERS[month]) for month in get_close_matches(word, MONTH_NUMBERS, 1, 0.9)}
+    return found
+
+
+def _spellings(size: float) -> list[float]:
+    """A figure as it stands, in another unit, and as the factor that 15% more or less makes."""
+    size, factors = abs(size), [factor for factor in CONSTANTS if factor > 3]
+    return [
+        size,
+        1 + size / 100,
+        1 - size / 100,
+        *(size * one for one in factors),
+        *(size / one for one in factors),
+    ]
+
+
+def _is_among(number: float, sizes: list[float]) -> bool:
+    return any(math.isclose(number, size) for size in sizes)
+
+
+def _numbers(plan: Plan) -> list[float]:
+    return [*plan.constants(int), *plan.constants(float)]

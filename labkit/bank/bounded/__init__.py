@@ -1,0 +1,1 @@
+"""`bounded` on a bank's text tools, as a LangGraph graph. Start at `graph.py`."""

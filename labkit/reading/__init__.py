@@ -1,0 +1,1 @@
+"""Read what people and models write: tables, dates, numbers and answers."""
