@@ -207,6 +207,48 @@ def test_a_figure_from_a_tools_text_must_stand_in_that_text(ask, copied, value):
     assert ask("What does a rope cost?", plan, copy, plan, copy, tools=[describe]).value == value
 
 
+def loans(member: str) -> list[str]:
+    """The books that a member has."""
+    return {"Ana": ["Dune"]}.get(member, [])
+
+
+def book(title: str) -> dict | None:
+    """A book's pages."""
+    return {"Dune": {"pages": 412}}.get(title)
+
+
+@pytest.mark.parametrize(
+    ("question", "plan", "said"),
+    [
+        ("How many books has ana?", 'len(loans("ana"))', "The answer is 1."),
+        ("Pages of dune?", 'book("dune").get("pages", 0)', "The answer is 412."),
+        ("Words of Dune?", 'book("Dune").get("words", 0)', "there is no words among pages"),
+        ("Pages of Emma?", 'pages("Emma")', "book (Emma) finds nothing"),
+    ],
+)
+def test_tools_that_give_dictionaries_and_nothing_for_an_unknown_name(ask, question, plan, said):
+    def reply(request):
+        return '"book"' if "format" in request else plan
+
+    assert said in ask(question, reply, tools=[loans, book]).answer
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda: labkit.bounded(TOOLS, "Who?"), "The question comes first"),
+        (lambda: labkit.bounded("Who?", []), "is empty"),
+        (lambda: labkit.Domain(TOOLS, examples=["Who?"]), "`examples` maps"),
+        (lambda: labkit.Domain(TOOLS, synonyms={weight: "heft"}), "`synonyms` maps"),
+        (lambda: labkit.policy_tool("absent"), "no folder absent"),
+        (lambda: labkit.policy_tool(None), "`folder` is a path"),
+    ],
+)
+def test_a_mistake_in_the_call_is_named(mistake, cause):
+    with pytest.raises(labkit.LabkitError, match=cause):
+        mistake()
+
+
 def test_tools_from_an_mcp_server_bring_their_return_types(ask, ollama):
     server = MCPServer("boats", log_level="ERROR")
     for tool in home_port, harbour, launched:

@@ -52,7 +52,10 @@ def narrow(question: str, tools: own.Tools | None = None, *more: Any, **options:
 
 def bounded(question: str, tools: own.Tools | None = None, *more: Any, **options: Any) -> Trace:
     """The model writes one plan, and code checks and runs it. It also takes `llm` and `design`."""
-    offered = load_tools(tools)
+    if not isinstance(question, str):
+        raise LabkitError(f"The question comes first, as text, and then the tools. It is {question!r:.80}.")
+    if not (offered := load_tools(tools)):
+        raise LabkitError("`tools` is empty. List at least one function.")
     # The bank's text tools give rows and passages, so they have a graph of their own.
     run: Callable[..., Trace] = (
         run_banks_graph if any(isinstance(one, BankTool) for one in offered) else run_bounded

@@ -17,6 +17,8 @@ class Documents:
         # Sorted by name as text, since Windows orders paths without regard to case.
         files = sorted(folder.glob("[!.]*.[mM][dD]"), key=lambda path: path.name)
         self._passages = [(path.stem, text) for path in files for text in _paragraphs(read_text(path))]
+        if not folder.is_dir():
+            raise LabkitError(f"There is no folder {folder}. Policies are Markdown files (*.md) in a folder.")
         if not self._passages:
             raise LabkitError(f"{folder} holds no policies. Put Markdown files (*.md) there.")
         self._index = Index(self._passages)

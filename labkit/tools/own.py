@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from langchain_core._api import suppress_langchain_beta_warning
 from langchain_core.tools import BaseTool, StructuredTool
+from pydantic import TypeAdapter, ValidationError
 lazy from fastmcp import Client
 lazy from langchain.mcp import MCPAdapter
 
@@ -19,7 +20,8 @@ from labkit.model.loop import wait_for
 
 type Tools = str | Path | Iterable[BaseTool | Callable[..., Any]]
 
-RETURNS = "returns"  # In a tool's metadata: the JSON schema of its result.
+# In a tool's metadata: the JSON schema of its result, and worked examples that come with it.
+RETURNS, EXAMPLES = "returns", "plan_examples"
 
 
 class Domain(list[BaseTool]):
@@ -37,11 +39,21 @@ class Domain(list[BaseTool]):
         super().__init__(map(_as_tool, tools))
         if twice := [name for name, count in Counter(tool.name for tool in self).items() if count > 1]:
             raise LabkitError(f"Two tools are called {twice[0]}, so a model cannot choose between them.")
-        self.examples = dict(examples or {})
+        self.examples = checked(examples or {}, dict[str, str], "`examples` maps each question to its plan")
+        for tool in self:
+            self.examples |= (tool.metadata or {}).get(EXAMPLES, {})
+        terms = checked(synonyms or {}, dict[str, str | list[str]], "`synonyms` maps each term to its words")
         self.synonyms = {
             term: [word.strip() for word in (words.split(",") if isinstance(words, str) else words)]
-            for term, words in (synonyms or {}).items()
+            for term, words in terms.items()
         }
+
+
+def checked[Type](given: object, wanted: type[Type], rule: str) -> Type:
+    try:
+        return TypeAdapter(wanted).validate_python(given)
+    except ValidationError as error:
+        raise LabkitError(f"{rule}, as text. It has {error.errors()[0]['input']!r:.80}.") from None
 
 
 def load_tools(tools: Tools) -> Domain:

@@ -17,6 +17,7 @@ from labkit.reading.figures import Figure, figures_in, plain
 from labkit.reading.units import quantity_of
 from labkit.reading.words import content_stems
 from labkit.tools.documents import Documents
+from labkit.tools.own import EXAMPLES, checked
 
 MAX_PASSAGES = 16
 _LIST_ITEM, _SENTENCE = re.compile(r"(?:^| )[-*] (?=[A-Z])"), re.compile(r"(?<=[.!?]) (?=[A-Z])")
@@ -39,14 +40,27 @@ def policy_tool(folder: str | Path | Documents, name: str = "rule", subjects: Se
 
     A sentence that names another of the `subjects` is a rule of its own, even in the same paragraph.
     """
-    documents = folder if isinstance(folder, Documents) else Documents(Path(folder).expanduser())
+    documents = (
+        folder
+        if isinstance(folder, Documents)
+        else Documents(checked(folder, Path, "`folder` is a path").expanduser())
+    )
+    subjects = checked(subjects, list[str], "`subjects` is a list of names")
 
     def rule(topic: str) -> tuple[str, float]:
         """One price, rate, limit or deadline from the written rules."""
         found = read_rule(documents, topic, subjects)
         return f"a rule says “{found.passage}”", found.figure
 
-    return StructuredTool.from_function(rule, name=name, response_format="content_and_artifact")
+    # A topic must say what is measured, or the confirmation has no question to answer.
+    examples = {
+        "What is the late charge on a locker?": f'number: {name}("late charge on a locker")',
+        "How many hours do I get to collect a parcel?": f'number: {name}("time allowed to collect a parcel")',
+        "What do 4 day passes cost?": f'number: 4 * {name}("price of a day pass")',
+    }
+    return StructuredTool.from_function(
+        rule, name=name, response_format="content_and_artifact", metadata={EXAMPLES: examples}
+    )
 
 
 def read_rule(documents: Documents, topic: str, subjects: Iterable[str] = ()) -> Rule:

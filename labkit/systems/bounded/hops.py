@@ -25,7 +25,7 @@ class Hops:
     def call(self, function: Function, values: dict[str, Any], depth: int = 0) -> Found:
         """If the tool rejects a name, it gets the name that another tool gives for it."""
         try:
-            return self._toolbox.call(function, values)
+            found = self._toolbox.call(function, values)
         except Fault:
             for name, value in values.items() if depth < self._most else []:
                 for other, steps in self._stand_ins(function, name, value, depth):
@@ -33,6 +33,13 @@ class Hops:
                         result, last = self._toolbox.call(function, values | {name: other})
                         return result, steps + last
             raise
+        # Many tools give an empty list for a name that they do not know, which would count as zero.
+        for name, value in values.items() if _is_empty(found[0]) and self._most else []:
+            for spelling in self._spellings(value) if isinstance(value, str) else []:
+                with suppress(Fault):
+                    if not _is_empty((other := self._toolbox.call(function, values | {name: spelling}))[0]):
+                        return other
+        return found
 
     def unlisted(self, name: str, owner: Any) -> Found:
         """`price("lamp")`, where no signature has a price, but a tool's text or dictionary may."""
@@ -43,17 +50,13 @@ class Hops:
             return self.read(owner, f"What is the {words}?"), []
         for other in self.functions.values() if isinstance(owner, str) else []:
             is_open = other.returns.get("type") in (None, "string", "object") and not other.field
-            if is_open and other.subject and content_stems(name) <= content_stems(other.description):
-                with suppress(Fault):
-                    whole, steps = (
-                        self.call(other, {other.subject: owner})
-                        if self._is_chosen(other, words)
-                        else (None, [])
-                    )
-                    if isinstance(whole, dict) and Name(name) in whole:
-                        return whole[Name(name)], steps
-                    if isinstance(whole, dict) or is_prose(whole):
-                        return self.read(worded(whole), f"What is the {words}?"), steps
+            is_described = content_stems(name) <= content_stems(other.description)
+            if is_open and other.subject and is_described and self._is_chosen(other, words):
+                whole, steps = self.call(other, {other.subject: owner})
+                if isinstance(whole, dict) and Name(name) in whole:
+                    return whole[Name(name)], steps
+                if isinstance(whole, dict) or is_prose(whole):
+                    return self.read(worded(whole), f"What is the {words}?"), steps
         if hasattr(builtins, name) or content_stems(name) & content_stems(" ".join(self.functions)):
             raise Fault(f"there is no function {name}")
         raise CannotAnswer(f"no tool gives the {words}")  # A retry could only take the nearest.
@@ -76,16 +79,18 @@ class Hops:
             with suppress(Fault):
                 yield self.read(value, f"What is the {noun}?"), []
         elif isinstance(value, str):
-            # "floor_lamps" is a floor lamp, and "order A-17" is A-17.
-            nouns = {one.noun_for(one.subject) for one in self.functions.values() if one.subject}
-            bare = " ".join(word for word in value.replace("_", " ").split() if word.lower() not in nouns)
-            for spelling in dict.fromkeys([bare, bare.removesuffix("s")]):
-                if spelling not in ("", str(value)):
-                    yield spelling, []
+            yield from ((spelling, []) for spelling in self._spellings(value))
             for other in self._giving(function, name):
                 with suppress(Fault):
                     found, steps = self.call(other, {other.subject: value}, depth + 1)
                     yield self.read(found, f"What is the {noun}?") if is_prose(found) else found, steps
+
+    def _spellings(self, name: str) -> list[str]:
+        """As a tool may write it: floor lamp for floor_lamps, and A-17 for order a-17."""
+        nouns = {one.noun_for(one.subject) for one in self.functions.values() if one.subject}
+        bare = " ".join(word for word in name.replace("_", " ").split() if word.lower() not in nouns)
+        spellings = dict.fromkeys([bare, bare.removesuffix("s"), bare.title(), bare.lower()])
+        return [one for one in spellings if one not in ("", str(name))]
 
     def _giving(self, function: Function, name: str) -> list[Function]:
         """The look-ups that turn another kind of name into the kind that this parameter wants."""
@@ -112,6 +117,10 @@ class Hops:
             ("user", request), is_lasting=True, format={"enum": [*self.functions]}, stop=["\n"]
         )
         return reply.text.strip().strip('"') == function.name
+
+
+def _is_empty(result: Any) -> bool:
+    return isinstance(result, list) and not result
 
 
 def _is_due(function: Function, name: str, words: str, given: Schema) -> bool:

@@ -165,6 +165,8 @@ class Interpreter:
                 return value(items)[slice(*(one and value(one) for one in (first, last, step)))]
             case ast.Attribute(owner, field) | ast.Subscript(owner, ast.Constant(str(field))):
                 return self._field(value(owner), field, names)
+            case ast.Call(ast.Attribute(owner, "get"), [ast.Constant(str(field)), *_]):
+                return self._field(value(owner), field, names)  # With no default: a guess is no answer.
             case ast.Call(ast.Attribute(owner, field), []) if not node.keywords:
                 return self._field(value(owner), field, names)
             case ast.Subscript(items) if is_prose(value(items)):

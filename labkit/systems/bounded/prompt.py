@@ -11,7 +11,7 @@ import yaml
 from labkit.model.conversation import Turn
 from labkit.reading.words import content_stems, stems, words_in
 from labkit.systems.bounded.signatures import Function, Schema, shown, sort_of
-from labkit.tools.own import Domain
+from labkit.tools.own import EXAMPLES, Domain
 from labkit.tools.ranking import Index
 
 # A domain's first examples take the place of ours. Of the rest, a question gets those most like it.
@@ -30,7 +30,11 @@ def opening(functions: Sequence[Function], domain: Domain) -> list[Turn]:
         else:
             lines.append(f"{', '.join(one.stub() for one in group)}: {description}")
     own = list(domain.examples.items())[:FIXED_EXAMPLES]
-    ours = _filled_in(functions) if len(own) < FIXED_EXAMPLES else []
+    ours = (
+        _filled_in([one for one in functions if EXAMPLES not in (one.tool.metadata or {})])
+        if len(own) < FIXED_EXAMPLES
+        else []
+    )
     return [("system", "\n".join([_TEXT["instructions"], *lines])), *_turns([*ours, *own], domain)]
 
 

@@ -52,7 +52,7 @@ class Toolbox:
             " (none)"
         )
         if value is None:
-            raise Fault(f"there is no {step}")
+            raise Fault(f"{step} finds nothing")
         self.notes.append(words or function.field.replace("_", " ") or function.tool.description.rstrip("."))
         return value, [words if words and not field else f"{step}: {worded(value)}"]
 

@@ -162,6 +162,8 @@ def worded(value: Any) -> str:
         return worded(value) if isinstance(value, float) else str(value)
     if sign := CURRENCIES.get(str(value.units)):
         return f"{'-' * (value.magnitude < 0)}{sign}{rounded(abs(value.magnitude), 2):,.2f}"
+    if value.check("[time]"):  # "90 d" is not how people write it.
+        return f"{worded(value.magnitude)} {value.units}{'s' * (value.magnitude != 1)}"
     return f"{worded(value.magnitude)} {value.units:~P}".replace(" %", "%")
 
 
