@@ -60,7 +60,9 @@ def my_chain(question: str) -> Any:
     records = ITEMS | ORDERS | CARRIERS
     named = [name for name in records if name.lower() in question.lower()]
     reader = labkit.chat_model().with_structured_output(Form)
-    fact = Form.model_validate(reader.invoke(f"Which fact does this ask for?\n{question}")).asks_for
+    # Ollama holds the reply to the schema, and does not show the schema to the model.
+    prompt = f"Which fact does the question ask for? {Form.model_json_schema()}\n{question}"
+    fact = Form.model_validate(reader.invoke(prompt)).asks_for
     if len(named) != 1 or fact not in records[named[0]]:
         return labkit.Refusal("I look up one fact about one item, order or carrier.")
     return labkit.Answer(records[named[0]][fact])

@@ -85,6 +85,14 @@ class Form(BaseModel):
     combine: Literal["none", "sum", "difference", "which_is_more", "which_is_less"]
 
 
+# Ollama holds the reply to the schema, and does not show the schema to the model.
+OPENING = [
+    ("system", f"Fill in this form for each question about beehives.\n{Form.model_json_schema()}"),
+    ("user", "How many frames has hive X-1?"),
+    ("assistant", Form(fact="frames", names=["X-1"], years=[], combine="none").model_dump_json()),
+]
+
+
 def _look_up(fact: str, name: str, year: int) -> Any:
     if fact in ("altitude", "team"):
         yard = hive_yard(name) if name.strip().upper() in HIVES else name
@@ -98,8 +106,7 @@ def _look_up(fact: str, name: str, year: int) -> Any:
 def chain(question: str) -> Any:
     """One model call fills the form, then code looks up one fact for each name and combines them."""
     reader = labkit.chat_model().with_structured_output(Form)
-    prompt = "Fill in the form for this question about beehives. The fact is 'other' if none fits."
-    form = Form.model_validate(reader.invoke(f"{prompt}\n{question}"))
+    form = Form.model_validate(reader.invoke([*OPENING, ("user", question)]))
     years = form.years if form.fact == "honey" else [0]
     if form.fact == "other" or not form.names or not years:
         return labkit.Refusal("I look up facts about named hives and yards, and harvests by year.")

@@ -101,6 +101,17 @@ def _airfield(name: str) -> Airfield:
     return home_airfield(Drone(name)) if name.strip().title() in DRONES else Airfield(name)
 
 
+# Ollama holds the reply to the schema, and does not show the schema to the model.
+OPENING = [
+    ("system", f"Fill in this form for each question about survey drones.\n{Form.model_json_schema()}"),
+    ("user", "How fast does Zed fly?"),
+    (
+        "assistant",
+        Form(fact="speed", names=["Zed"], battery=None, day=None, combine="none").model_dump_json(),
+    ),
+]
+
+
 def _look_up(form: Form, name: str) -> Any:
     if form.fact == "wind":
         return peak_wind(_airfield(name), date.fromisoformat(form.day or ""))
@@ -113,8 +124,7 @@ def _look_up(form: Form, name: str) -> Any:
 def chain(question: str) -> Any:
     """One model call fills the form, then code looks up one fact for each name and combines them."""
     reader = labkit.chat_model().with_structured_output(Form)
-    prompt = "Fill in the form for this question about survey drones. The fact is 'other' if none fits."
-    form = Form.model_validate(reader.invoke(f"{prompt}\n{question}"))
+    form = Form.model_validate(reader.invoke([*OPENING, ("user", question)]))
     if form.fact == "other" or not form.names or (form.fact == "distance" and len(form.names) != 2):
         return labkit.Refusal("I look up facts about named drones and airfields.")
     try:

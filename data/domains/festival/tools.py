@@ -139,6 +139,14 @@ class Form(BaseModel):
     combine: Literal["none", "sum", "difference", "which_is_more", "which_is_less"]
 
 
+# Ollama holds the reply to the schema, and does not show the schema to the model.
+OPENING = [
+    ("system", f"Fill in this form for each question about a puppet festival.\n{Form.model_json_schema()}"),
+    ("user", "How long is Zed?"),
+    ("assistant", Form(fact="minutes", names=["Zed"], combine="none").model_dump_json()),
+]
+
+
 def _look_up(fact: str, name: str) -> Any:
     is_show = name.strip().title() in SHOWS
     if fact in ("seats", "district", "step_free", "show_count"):
@@ -160,8 +168,7 @@ def _look_up(fact: str, name: str) -> Any:
 def chain(question: str) -> Any:
     """One model call fills the form, then code looks up one fact for each name and combines them."""
     reader = labkit.chat_model().with_structured_output(Form)
-    prompt = "Fill in the form for this question about a puppet festival. The fact is 'other' if none fits."
-    form = Form.model_validate(reader.invoke(f"{prompt}\n{question}"))
+    form = Form.model_validate(reader.invoke([*OPENING, ("user", question)]))
     if form.fact == "other" or not form.names:
         return labkit.Refusal("I look up facts about named shows, venues and troupes.")
     try:
