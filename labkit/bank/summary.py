@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from labkit.bank.directions import Way
 from labkit.bank.ledger import Transaction
+from labkit.bank.selection import check_on_record
 from labkit.bank.transactions import MAX_REQUEST_CHARACTERS, NO_FILTER, Transactions, no_such_customer
-from labkit.reading.dates import Period, is_within, read_periods
+from labkit.reading.dates import is_within, read_periods
 from labkit.reading.numbers import read_number
 
 EVERYONE = "all customers"
@@ -64,16 +65,6 @@ def summarize(ledger: Transactions, customer: str, period: str, what: str) -> Su
     kinds = sorted({row.kind for row in rows})
     by_kind = {kind: _figures([row for row in rows if row.kind == kind]) for kind in kinds}
     return Summary(f"{who}, {when}, {what or 'all'}", _figures(rows), by_kind)
-
-
-def check_on_record(ledger: Transactions, periods: list[Period]) -> None:
-    """A month with no rows of one customer is a zero. A month that the ledger lacks is unknown."""
-    for period in periods:
-        if (
-            period.last < ledger.rows[0].date.replace(day=1)
-            or period.first.replace(day=1) > ledger.rows[-1].date
-        ):
-            raise ValueError(f"the records cover {ledger.span.label}, and not {period.label}")
 
 
 def descriptions_in(text: str, ledger: Transactions) -> list[str]:

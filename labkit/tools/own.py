@@ -1,8 +1,9 @@
 """A user's own tools: a list, a Python file that defines `tools`, or an MCP server."""
 
 import inspect
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,11 +18,13 @@ from labkit.errors import LabkitError
 from labkit.files.user_code import defined_in
 from labkit.model import environment
 from labkit.model.loop import wait_for
+from labkit.reading.words import stems
 
 type Tools = str | Path | Iterable[BaseTool | Callable[..., Any]]
 
 # In a tool's metadata: the JSON schema of its result, and worked examples that come with it.
 RETURNS, EXAMPLES = "returns", "plan_examples"
+MAX_PHRASE = 8  # Words in a synonym.
 
 
 class Domain(list[BaseTool]):
@@ -48,6 +51,22 @@ class Domain(list[BaseTool]):
             for term, words in terms.items()
         }
 
+    def terms_in(self, text: str) -> list[str]:
+        """The terms that the text names in any of their words, in the order of `synonyms`."""
+        words, sizes = stems(text), range(1, MAX_PHRASE + 1)
+        phrases = (tuple(words[start : start + size]) for start in range(len(words)) for size in sizes)
+        return [
+            term for _, term in sorted({one for phrase in phrases for one in self._terms.get(phrase, [])})
+        ]
+
+    @cached_property
+    def _terms(self) -> dict[tuple[str, ...], list[tuple[int, str]]]:
+        found = defaultdict(list)
+        for place, (term, phrases) in enumerate(self.synonyms.items()):
+            for phrase in phrases:
+                found[tuple(stems(phrase))].append((place, term))
+        return found
+
 
 def checked[Type](given: object, wanted: type[Type], rule: str) -> Type:
     try:
@@ -70,6 +89,8 @@ def load_tools(tools: Tools) -> Domain:
             raise LabkitError(f"{tools} offers no tools.")
     if isinstance(given, str | dict | BaseTool) or not isinstance(given, Iterable):
         raise LabkitError(f"`tools` must be a list of functions or tools, not a {type(given).__name__}.")
+    if isinstance(given, Domain) and all(isinstance(tool, BaseTool) for tool in given):
+        return given  # With the index of its synonyms.
     return Domain(given, given.examples, given.synonyms) if isinstance(given, Domain) else Domain(given)
 
 

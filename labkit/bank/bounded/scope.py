@@ -13,7 +13,8 @@ from labkit.bank.bounded.vocabulary import (
     kinds_named,
     mentions,
 )
-from labkit.bank.summary import EVERYONE, check_on_record, descriptions_in, stems
+from labkit.bank.selection import check_on_record
+from labkit.bank.summary import EVERYONE, descriptions_in, stems
 from labkit.bank.transactions import Transactions
 from labkit.reading.dates import DATE, find_dates
 

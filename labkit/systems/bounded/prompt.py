@@ -9,7 +9,7 @@ from string import Template
 import yaml
 
 from labkit.model.conversation import Turn
-from labkit.reading.words import content_stems, stems, words_in
+from labkit.reading.words import content_stems, words_in
 from labkit.systems.bounded.signatures import Function, Schema, shown, sort_of
 from labkit.tools.own import EXAMPLES, Domain
 from labkit.tools.ranking import Index
@@ -43,26 +43,12 @@ def request(question: str, terms: list[str], domain: Domain) -> list[Turn]:
     found = Index(("", text) for text, _ in examples).search(question, len(examples))
 
     def likeness(place: int) -> float:
-        own = set(terms_for(examples[place][0], domain))
+        own = set(domain.terms_in(examples[place][0]))
         by_words = 1 / (1 + found.index(place)) if place in found else 0
         return len(own.intersection(terms)) / max(1, len(own.union(terms))) + by_words
 
     nearest = [examples[place] for place in sorted(range(len(examples)), key=likeness)[-NEAREST_EXAMPLES:]]
     return [*_turns(nearest, domain), ("user", _with_hints(question, terms))]
-
-
-def terms_for(question: str, domain: Domain) -> list[str]:
-    """The domain's terms that the question names, in any of their words."""
-    asked = f" {' '.join(stems(question))} "
-    return [
-        term
-        for term, words in domain.synonyms.items()
-        if any(f" {' '.join(stems(word))} " in asked for word in words)
-    ]
-
-
-def synonyms_in(plan: str, domain: Domain) -> list[str]:
-    return [word for term, words in domain.synonyms.items() if term.lower() in plan.lower() for word in words]
 
 
 def _with_hints(question: str, terms: list[str]) -> str:
@@ -71,7 +57,7 @@ def _with_hints(question: str, terms: list[str]) -> str:
 
 def _turns(examples: Iterable[tuple[str, str]], domain: Domain) -> Iterator[Turn]:
     for question, plan in examples:
-        yield from [("user", _with_hints(question, terms_for(question, domain))), ("assistant", plan)]
+        yield from [("user", _with_hints(question, domain.terms_in(question))), ("assistant", plan)]
 
 
 def _filled_in(functions: Sequence[Function]) -> Iterator[tuple[str, str]]:

@@ -56,7 +56,7 @@ def bounded(
             english = _translated(asked, talk) if is_spanish(asked) else asked
             units = Units(english, functions)
             # A name in the data may be Spanish too, and lost in translation.
-            terms = prompt.terms_for(f"{english}\n{asked}", domain)
+            terms = domain.terms_in(f"{english}\n{asked}")
             with conversation.current.set(talk):
                 return _Run(
                     english, terms, domain, design, talk, units, Toolbox(units.functions, breaker)
@@ -121,7 +121,8 @@ class _Run:
         notes = "; ".join(dict.fromkeys(self.toolbox.notes))[:400]
         written = ast.unparse(plan.tree).replace("'", '"')
         document = f"{written} = {worded(result)}" + f"  # {notes}" * bool(notes)
-        account = " ".join([document, *prompt.synonyms_in(written, self.domain)])
+        used = [term for term in self.terms if term.lower() in written.lower()]
+        account = " ".join([document, *(word for term in used for word in self.domain.synonyms[term])])
         if self.design.checks and (lost := checks.dropped(first_plan, self.question, account)):
             raise CannotAnswer(f"no tool takes “{' '.join(lost)}” into account")
         could_be_an_excuse = isinstance(result, str) and " " in result  # Such as "not found".
