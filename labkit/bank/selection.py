@@ -42,9 +42,8 @@ def select(ledger: Transactions, customer: str, what: str, period: str) -> Selec
     wanted = _entries_called(ledger, what)
     own = ledger.rows if is_everyone else (row for name in customers for row in ledger.by_customer[name])
     rows = [row for row in own if (row.kind, row.description) in wanted and is_within(row.date, periods)]
-    unclear = sorted({row.kind for row in rows if ledger.rows.ways[row.kind] == Way.UNKNOWN})
-    if unclear and what.lower() == OUTGOINGS:
-        raise ValueError(f"the ledger does not say if {' or '.join(unclear)} is money out. Name the kinds")
+    if what.lower() == OUTGOINGS:
+        check_ways(ledger, rows)
     who, when = " and ".join(customers) or "all customers", " and ".join(one.label for one in periods)
     return Selection(
         sorted(rows, key=lambda row: row.date), f"{who}, {when or 'all months'}, {what or 'all'}"
@@ -59,6 +58,11 @@ def check_on_record(ledger: Transactions, periods: list[Period]) -> None:
             or period.first.replace(day=1) > ledger.rows[-1].date
         ):
             raise ValueError(f"the records cover {ledger.span.label}, and not {period.label}")
+
+
+def check_ways(ledger: Transactions, rows: list[Transaction]) -> None:
+    if unclear := sorted({row.kind for row in rows if ledger.rows.ways[row.kind] == Way.UNKNOWN}):
+        raise ValueError(f"the ledger does not say if {' or '.join(unclear)} is money out. Name the kinds")
 
 
 def dollars(amount: Decimal | float) -> str:

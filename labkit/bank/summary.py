@@ -10,13 +10,12 @@ from typing import NamedTuple
 
 from labkit.bank.directions import Way
 from labkit.bank.ledger import Transaction
-from labkit.bank.selection import check_on_record
+from labkit.bank.selection import OUTGOINGS, check_on_record, check_ways, dollars
 from labkit.bank.transactions import MAX_REQUEST_CHARACTERS, NO_FILTER, Transactions, no_such_customer
 from labkit.reading.dates import is_within, read_periods
 from labkit.reading.numbers import read_number
 
 EVERYONE = "all customers"
-OUTGOINGS = "outgoings"
 _BOUND = re.compile(r"\b(over|under) \$?(\d+(?:[.,]\d+)*)")
 _ANYTHING = re.compile(r"(?:all|any|every|kinds?|transactions?|of|[ _])*")
 PICKS: dict[str, Callable[[list[Transaction]], Transaction]] = {
@@ -56,7 +55,7 @@ def summarize(ledger: Transactions, customer: str, period: str, what: str) -> Su
         if is_wanted(row) and is_within(row.date, periods)
     ]
     if _named(rest if pick in PICKS else what) == OUTGOINGS:
-        _check_ways(ledger, rows)
+        check_ways(ledger, rows)
     rows.sort(key=lambda row: row.date)
     if rows and pick in PICKS:
         rows = [PICKS[pick](rows)]
@@ -95,7 +94,7 @@ def as_text(summary: Summary) -> str:
 
 
 def spelled(measure: str, value: Decimal) -> str:
-    return str(value) if measure == "count" else f"{'-' * (value < 0)}${abs(value):.2f}"
+    return str(value) if measure == "count" else dollars(value)
 
 
 @lru_cache(maxsize=4)
@@ -113,11 +112,6 @@ def _figures(rows: list[Transaction]) -> Figures:
     if amounts:
         figures |= {name: pick(rows).amount for name, pick in PICKS.items()}
     return figures
-
-
-def _check_ways(ledger: Transactions, rows: list[Transaction]) -> None:
-    if unclear := sorted({row.kind for row in rows if ledger.rows.ways[row.kind] == Way.UNKNOWN}):
-        raise ValueError(f"the ledger does not say if {' or '.join(unclear)} is money out. Name the kinds")
 
 
 def _named(what: str) -> str:

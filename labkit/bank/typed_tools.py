@@ -1,7 +1,6 @@
 """The bank as a domain for `bounded`: typed tools, with the examples and synonyms of `domain.yaml`."""
 
 from datetime import date
-from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, TypedDict
 
@@ -13,6 +12,7 @@ from labkit.bank.ledger import KINDS
 from labkit.bank.selection import Selection, dollars, select
 from labkit.bank.text_tools import all_tools
 from labkit.errors import CannotAnswer
+from labkit.reading.units import size_of
 from labkit.reading.words import words_in
 from labkit.tools.own import Domain
 from labkit.tools.policies import NoRule, policy_tool, read_rule
@@ -33,7 +33,7 @@ class Entry(TypedDict):
 
 
 class Teller:
-    """Each method is a tool. Most give a pair: words for a reader, and the value for code."""
+    """Each method is a tool. It gives a pair: words for a reader, and the value for code."""
 
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
@@ -101,7 +101,7 @@ class Teller:
             if kind not in _ZERO_UNLESS_STATED[price]:
                 raise
             return f"I found no rule on a {price} for a {name}", 0
-        unit, size = str(getattr(rate, "units", "")), getattr(rate, "magnitude", rate)
+        unit, size = str(getattr(rate, "units", "")), size_of(rate)
         if unit == "percent" and total is None:
             raise ValueError(f"that {price} is {size:g}% of the amount, so give the amount")
         if size and unit not in ("percent", "USD"):
@@ -113,12 +113,8 @@ class Teller:
 
 def typed_tools(data: str | Path | None = None) -> Domain:
     """The bank's typed tools. `data` is the folder of another bank."""
-    return _domain_of(bank_of(all_tools(data)))
-
-
-@lru_cache(maxsize=4)
-def _domain_of(bank: Bank) -> Domain:
-    teller, data = Teller(bank), yaml.safe_load(Path(__file__).with_name("domain.yaml").read_text())
+    bank = bank_of(all_tools(data))
+    teller, known = Teller(bank), yaml.safe_load(Path(__file__).with_name("domain.yaml").read_text())
     tools = [
         StructuredTool.from_function(getattr(teller, name), response_format="content_and_artifact")
         for name in vars(Teller)
@@ -126,9 +122,9 @@ def _domain_of(bank: Bank) -> Domain:
     ]
     ledger = bank.transactions
     tools[0].description += f" The kinds: {', '.join(ledger.kinds)}."
-    descriptions = {text: [text] for text in ledger.descriptions if text not in data["synonyms"]}
+    descriptions = {text: [text] for text in ledger.descriptions if text not in known["synonyms"]}
     return Domain(
         [*tools, policy_tool(bank.documents, subjects=_SUBJECTS)],
-        data["examples"],
-        data["synonyms"] | descriptions,
+        known["examples"],
+        known["synonyms"] | descriptions,
     )

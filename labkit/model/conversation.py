@@ -42,35 +42,35 @@ class Conversation:
 
     def reply(self, *turns: Turn, tokens: int = 100, is_lasting: bool = False, **options: Any) -> AIMessage:
         """A lasting reply is about the tools and not the question, so later runs need not wait for it."""
-        player = the_player()
-        replies = _lasting.setdefault(player, {}) if is_lasting else {}
-        key = repr((getattr(self._llm, "model", None), player.overrides, self._opening, turns, options))
-        if key not in replies:
-            llm = self._llm.model_copy(update={"num_predict": tokens})
-            replies[key] = llm.invoke([*self._opening, *turns], **options)
-            self._on_reply(replies[key])
-        return replies[key]
+        if is_lasting:
+            player = the_player()
+            replies = _lasting.setdefault(player, {})
+            key = repr((getattr(self._llm, "model", None), player.overrides, self._opening, turns, options))
+            if key not in replies:
+                replies[key] = self.reply(*turns, tokens=tokens, **options)
+            return replies[key]
+        reply = self._llm.model_copy(update={"num_predict": tokens}).invoke(
+            [*self._opening, *turns], **options
+        )
+        self._on_reply(reply)
+        return reply
 
-    def chances(self, request: str, choices: Sequence[str], is_lasting: bool = False) -> dict[str, float]:
-        """The probability that the reply starts with each choice. It costs one token."""
+    def chance(self, request: str, word: str, is_lasting: bool = False) -> float:
+        """The probability that the reply starts with the word. It costs one token."""
         reply = self.reply(("user", request), tokens=1, is_lasting=is_lasting, logprobs=True, top_logprobs=20)
         [first, *_] = reply.response_metadata.get("logprobs") or [{}]
         tokens = first.get("top_logprobs") or [{"token": reply.text, "logprob": 0}]
-        return {
-            choice: sum(
-                math.exp(one["logprob"])
-                for one in tokens
-                if len(start := one["token"].strip().lower()) >= min(2, len(choice))
-                and choice.lower().startswith(start)
-            )
-            for choice in choices
-        }
+        return sum(
+            math.exp(one["logprob"])
+            for one in tokens
+            if len(start := one["token"].strip().lower()) > 1 and word.lower().startswith(start)
+        )
 
     def doubt(self, document: str, question: str, is_lasting: bool = False) -> float:
         """How likely the model thinks it that the document does not answer the question."""
-        return self.chances(
-            f"{_STRICTLY}\nDocument: {document}\n\nQuestion: {question}", [NO_ANSWER], is_lasting
-        )[NO_ANSWER]
+        return self.chance(
+            f"{_STRICTLY}\nDocument: {document}\n\nQuestion: {question}", NO_ANSWER, is_lasting
+        )
 
     def text_for(self, request: str, field: str, is_lasting: bool = False) -> str:
         schema = {"type": "object", "properties": {field: {"type": "string"}}, "required": [field]}

@@ -77,8 +77,7 @@ def find_dates(text: str, known: Period) -> tuple[list[Period], str]:
 
 def read_periods(request: str, known: Period, other_words: Iterable[str] = ()) -> list[Period]:
     """The periods in a request to a tool. No number is passed over, nor an unknown word before a date."""
-    # Here four digits can only be a year.
-    text = re.sub(rf"{DATE.pattern}|\b(?P<bare>{_YEAR})", _as_a_year, with_english_months(request).lower())
+    text = _with_years_marked(request)
     periods, rest = find_dates(text, known)
     if re.search(r"\d", rest):
         raise ValueError("cannot read that date")
@@ -98,9 +97,7 @@ def read_periods(request: str, known: Period, other_words: Iterable[str] = ()) -
 
 def read_period(text: str, known: Period) -> list[Period]:
     """Like `read_periods`, for a text that is a period and nothing else. No word is passed over."""
-    rest = DATE.sub(
-        "@", re.sub(rf"{DATE.pattern}|\b(?P<bare>{_YEAR})", _as_a_year, with_english_months(text).lower())
-    )
+    rest = DATE.sub("@", _with_years_marked(text))
     if not (_WHOLE_PERIOD.fullmatch(rest) or RANGE.fullmatch(rest.removeprefix("from "))):
         raise ValueError(f"cannot read the period {text!r}. Write {PERIODS}")
     return read_periods(text, known)
@@ -119,6 +116,11 @@ def open_ended(period: Period, rest: str, known: Period) -> Period:
     if start > end:
         raise ValueError(f"the records cover {known.label}, and nothing {side[1]} {period.label}")
     return Period(start, end, f"{start} to {end}")
+
+
+def _with_years_marked(request: str) -> str:
+    """In a request to a tool, four digits can only be a year."""
+    return re.sub(rf"{DATE.pattern}|\b(?P<bare>{_YEAR})", _as_a_year, with_english_months(request).lower())
 
 
 def _as_a_year(found: re.Match[str]) -> str:

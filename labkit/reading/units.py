@@ -36,6 +36,11 @@ def currency_in(unit: pint.Unit) -> str:
     return next((code for code in CURRENCIES if unit.dimensionality.get(f"[{code}]")), "")
 
 
+def size_of(value: Any) -> Any:
+    """Without its unit, if it has one."""
+    return getattr(value, "magnitude", value)
+
+
 def quantity_of(figure: Figure) -> Any:
     """The figure with the unit that stands beside it, or as a bare number."""
     following = re.findall(r"^[ -]?([a-z/]*)", figure.match.string[figure.match.end() :])[0]

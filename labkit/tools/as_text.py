@@ -37,11 +37,7 @@ def observe(tool: BaseTool, text: str, callbacks: Callbacks = None) -> str:
     config: RunnableConfig | None = {"callbacks": callbacks} if callbacks else None
 
     def rejection(error: Any) -> str:
-        # Pydantic's own text holds its version, which must stay out of a prompt.
-        faults = [
-            f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in getattr(error, "errors", list)()
-        ]
-        return f"Error: {'; '.join(faults) or error}. Send this input: {_input_of(tool)}"
+        return f"Error: {cause_of(error)}. Send this input: {_input_of(tool)}"
 
     try:
         call = (
@@ -61,6 +57,12 @@ def observe(tool: BaseTool, text: str, callbacks: Callbacks = None) -> str:
             return complaint
         raise
     return str(result) if isinstance(call, str) else tool_text(result) or "nothing"
+
+
+def cause_of(error: Any) -> str:
+    """Pydantic's own text holds its version, which must stay out of a prompt."""
+    faults = [f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in getattr(error, "errors", list)()]
+    return "; ".join(faults) or str(error)
 
 
 def complaint_about(error: Exception) -> str | None:

@@ -105,7 +105,7 @@ def _is_confirmed(talk: Conversation, sentence: str, topic: str) -> bool:
     """Where no rule fits, the model takes the nearest. Shown that sentence alone, it mostly notices."""
     if not _figures(sentence):
         request = f"Document: {sentence}\n\nQuestion: Is the {topic} zero?"
-        return talk.chances(request, ["Yes"], is_lasting=True)["Yes"] > SURE_IT_IS_ZERO
+        return talk.chance(request, "Yes", is_lasting=True) > SURE_IT_IS_ZERO
     is_in_its_words = content_stems(topic) <= content_stems(sentence)
     doubt = talk.doubt(sentence, f"What is the {topic}?", is_lasting=True)
     return doubt < (DOUBT_IN_ITS_WORDS if is_in_its_words else DOUBT)

@@ -16,7 +16,8 @@ from labkit.bank.bounded.vocabulary import (
     kinds_named,
     mentions,
 )
-from labkit.bank.summary import OUTGOINGS, PICKS
+from labkit.bank.selection import OUTGOINGS
+from labkit.bank.summary import PICKS
 from labkit.bank.transactions import Transactions
 from labkit.reading.figures import Figure, figures_in
 

@@ -11,7 +11,7 @@ from typing import Any
 lazy import pint
 
 from labkit.errors import CannotAnswer
-from labkit.reading.units import unit_named
+from labkit.reading.units import size_of, unit_named
 from labkit.systems.bounded.hops import Hops
 from labkit.systems.bounded.signatures import sort_of
 from labkit.systems.bounded.units import Units
@@ -56,7 +56,7 @@ def _total(items: list[Any]) -> Any:
 
 
 def _whole(rounding: Callable[[float], int], value: Any) -> int:
-    return rounding(getattr(reduced(value), "magnitude", reduced(value)))
+    return rounding(size_of(reduced(value)))
 
 
 def _span(days: Any = 0, **parts: Any) -> pint.Quantity:
@@ -116,7 +116,7 @@ class Interpreter:
             if is_prose(result):
                 result = self._tools.read(result, question)
             # "How much cheaper" asks for the gap, whichever way round the model wrote it.
-            if _is_a_gap(plan) and getattr(result, "magnitude", result) < 0:
+            if _is_a_gap(plan) and size_of(result) < 0:
                 self.working.append(f"so the first is lower by {worded(result := -result)}")
             return self._units.as_asked(reduced(result))
         except pint.DimensionalityError as error:
@@ -146,12 +146,14 @@ class Interpreter:
                 return (all if isinstance(joint, ast.And) else any)(_truth(value(one)) for one in parts)
             case ast.IfExp(test, first, second):
                 return value(first if _truth(value(test)) else second)
-            case ast.BinOp(left, ast.Add() | ast.Sub(), ast.Constant(int() | float() as count) as right) if (
-                count > 1 and not has_unit(value(right)) and has_unit(reduced(value(left)))
-            ):
-                raise Fault(f"{count:g} is no amount that can go with {worded(value(left))}")
             case ast.BinOp(left, symbol, right) if type(symbol) in OPERATORS:
-                return self._operate(value(left), symbol, value(right), names)
+                first, second = value(left), value(right)
+                is_a_count = (
+                    isinstance(right, ast.Constant) and isinstance(second, int | float) and second > 1
+                )
+                if is_a_count and isinstance(symbol, ast.Add | ast.Sub) and has_unit(reduced(first)):
+                    raise Fault(f"{second:g} is no amount that can go with {worded(first)}")
+                return self._operate(first, symbol, second, names)
             case ast.Compare(left, symbols, others) if all(type(one) in OPERATORS for one in symbols):
                 sides = [*map(value, [left, *others])]
                 return all(
@@ -169,10 +171,10 @@ class Interpreter:
                 return self._field(value(owner), field, names)  # With no default: a guess is no answer.
             case ast.Call(ast.Attribute(owner, field), []) if not node.keywords:
                 return self._field(value(owner), field, names)
-            case ast.Subscript(items) if is_prose(value(items)):
-                raise Fault(f'{ast.unparse(items)} is text, so name the part, as in ["price"]')
             case ast.Subscript(items, place):
-                return list.__getitem__(value(items), value(place))
+                if is_prose(found := value(items)):
+                    raise Fault(f'{ast.unparse(items)} is text, so name the part, as in ["price"]')
+                return list.__getitem__(found, value(place))
             case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("math" | "datetime"), name), given, named):
                 options = {str(one.arg): self._option(one, names) for one in named}
                 return self._call(name, [*map(value, given)], options, names)

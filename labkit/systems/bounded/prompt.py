@@ -39,7 +39,8 @@ def opening(functions: Sequence[Function], domain: Domain) -> list[Turn]:
 
 
 def request(question: str, terms: list[str], domain: Domain) -> list[Turn]:
-    examples = list(domain.examples.items())[FIXED_EXAMPLES:]
+    if not (examples := list(domain.examples.items())[FIXED_EXAMPLES:]):
+        return [("user", _with_hints(question, terms))]
     found = Index(("", text) for text, _ in examples).search(question, len(examples))
 
     def likeness(place: int) -> float:

@@ -12,6 +12,7 @@ from labkit.model import conversation
 from labkit.model.capture import CORRECTION_EVENT, capture
 from labkit.model.conversation import Conversation, Turn
 from labkit.reading.spanish import is_spanish, with_digits, with_english_figures
+from labkit.reading.units import size_of
 from labkit.systems.bounded import checks, prompt
 from labkit.systems.bounded.hops import MAX_HOPS, Hops
 from labkit.systems.bounded.interpreter import Interpreter
@@ -87,9 +88,8 @@ class _Run:
                 raise
             complaint = f"Take care: in a first try, {fault}."
         dispatch_custom_event(CORRECTION_EVENT, {"output": complaint})
-        return self._try(
-            examples, f"{request}\n{complaint}"
-        )  # Shown its first plan, a small model copies it.
+        # Shown its first plan, a small model copies it.
+        return self._try(examples, f"{request}\n{complaint}")
 
     def _try(self, examples: list[Turn], request: str) -> Answer:
         functions = self.toolbox.functions
@@ -113,7 +113,7 @@ class _Run:
             raise Fault("the plan is a guess, and works nothing out")
         self._review(plan, self.first_plan, result)
         text = f"The answer is {worded(result)}. {working[0].upper()}{working[1:]}."
-        value = worded(result) if isinstance(result, list) else getattr(result, "magnitude", result)
+        value = worded(result) if isinstance(result, list) else size_of(result)
         return Answer(value, text + f" I did not use {', '.join(aside)}." * bool(aside))
 
     def _review(self, plan: Plan, first_plan: Plan, result: Any) -> None:

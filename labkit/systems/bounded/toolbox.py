@@ -10,6 +10,7 @@ from labkit.model.capture import tool_text
 from labkit.systems.bounded.signatures import WRAPPER, Function
 from labkit.systems.bounded.values import Fault, Name, handed_out, taken_in, worded
 from labkit.systems.breaker import Breaker
+from labkit.tools.as_text import cause_of
 from labkit.tools.own import RETURNS
 
 type Found = tuple[Any, list[str]]  # A value, and the steps to it in words.
@@ -38,9 +39,7 @@ class Toolbox:
             except LabkitError, CannotAnswer:
                 raise
             except Exception as error:
-                # Pydantic's own text holds its version, which must stay out of a prompt.
-                faults = [f"{one['loc'][0]}: {one['msg']}" for one in getattr(error, "errors", list)()]
-                cause = ("; ".join(faults) or str(error)).strip(".\"' \n")[:300]
+                cause = cause_of(error).strip(".\"' \n")[:300]
                 self._results[key] = Fault(f"“{cause}”")
         if isinstance(outcome := self._results[key], Fault):
             raise Fault(f"{function.name} says {outcome}")

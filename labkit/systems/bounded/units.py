@@ -10,7 +10,7 @@ from typing import Any
 lazy import pint
 
 from labkit.reading.figures import figures_in
-from labkit.reading.units import quantity_of, registry, unit_named, units_in
+from labkit.reading.units import quantity_of, registry, size_of, unit_named, units_in
 from labkit.systems.bounded.signatures import Function, Schema, sort_of
 from labkit.systems.bounded.values import has_unit
 
@@ -18,7 +18,7 @@ from labkit.systems.bounded.values import has_unit
 class Units:
     def __init__(self, question: str, functions: Iterable[Function]) -> None:
         figures = [quantity_of(figure) for figure in figures_in(question)]
-        self._given = {getattr(one, "magnitude", one) for one in figures}
+        self._given = set(map(size_of, figures))
         self._asked = units_in(question)
         self._named = [*self._asked, *(one.units for one in figures if has_unit(one))]
         self.functions = [self._with_units(one) for one in functions]
