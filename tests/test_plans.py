@@ -249,6 +249,26 @@ def test_a_mistake_in_the_call_is_named(mistake, cause):
         mistake()
 
 
+@pytest.mark.parametrize(("written", "value"), [("A-", 2), ("a-", 2), ("A", None)])
+def test_choices_that_differ_only_in_a_sign_are_told_apart(ask, written, value):
+    def bags(group: Literal["A+", "A-"]) -> int:
+        """Bags of blood in store."""
+        return {"A+": 9, "A-": 2}[group]
+
+    assert ask(f"Bags of {written}?", f'bags("{written}")', tools=[bags]).value == value
+
+
+@pytest.mark.parametrize(
+    ("asked", "bound"), [("1%", "1"), ("0.5%", "0.5"), ("1%", "0.01"), ("1%", "1 / 100")]
+)
+def test_a_rate_is_compared_with_a_small_percentage_of_the_question(ask, asked, bound):
+    def levy() -> Annotated[float, "%"]:
+        """The harbour's levy."""
+        return 1.2
+
+    assert ask(f"Is the levy over {asked}?", f"levy() > {bound}", tools=[levy]).result == "yes"
+
+
 def test_tools_from_an_mcp_server_bring_their_return_types(ask, ollama):
     server = MCPServer("boats", log_level="ERROR")
     for tool in home_port, harbour, launched:

@@ -79,6 +79,9 @@ def test_no_word_of_a_request_is_passed_over(ask, arguments, cause):
         ("The fee for a transfer is 1%, and at least $5.", None),
         ("The fee for a transfer is $4. The first in each month is free.", None),
         ("The fee for a transfer is $4, after two free ones.", None),
+        ("The fee for a transfer is nothing.", 0),
+        ("The fee for a transfer is nothing. After the third, each costs $2.", None),
+        ("The fee for a transfer is nothing. Abroad, it is $2.", None),
         ("The fee for a transfer is 4 stamps.", None),
     ],
 )

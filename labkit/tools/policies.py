@@ -73,8 +73,7 @@ def read_rule(documents: Documents, topic: str, subjects: Iterable[str] = ()) ->
     sentence = next((one for one in _picks(talk, [*rules], topic) if _is_confirmed(talk, one, topic)), None)
     if sentence is None:
         raise NoRule(f"no rule states the {topic}")
-    if not (figures := _figures(sentence)):
-        return Rule(0, rules[sentence])
+    own = _figures(sentence)[:1]  # None, in a rule that says there is no charge.
     # A minimum, a cap and an allowance each bring a second number. The model cannot tell them from others.
     wanted = content_stems(topic)
     others = [
@@ -84,9 +83,9 @@ def read_rule(documents: Documents, topic: str, subjects: Iterable[str] = ()) ->
         one for one, passage in rules.items() if passage == rules[sentence] or wanted <= content_stems(one)
     ]
     about_it = " ".join(one for one in near if not any(words <= content_stems(one) for words in others))
-    if len({(one.value, one.unit) for one in figures_in(about_it)}) + plain(about_it).count("@") > 1:
+    if len({(one.value, one.unit) for one in figures_in(about_it)}) + plain(about_it).count("@") > len(own):
         raise CannotAnswer(f"the rule may have conditions, which I cannot apply: “{about_it}”")
-    return Rule(quantity_of(figures[0]), rules[sentence])
+    return Rule(quantity_of(own[0]) if own else 0, rules[sentence])
 
 
 def _picks(talk: Conversation, sentences: list[str], topic: str) -> Iterator[str]:

@@ -155,7 +155,7 @@ class Interpreter:
                     raise Fault(f"{second:g} is no amount that can go with {worded(first)}")
                 return self._operate(first, symbol, second, names)
             case ast.Compare(left, symbols, others) if all(type(one) in OPERATORS for one in symbols):
-                sides = [*map(value, [left, *others])]
+                sides = self._units.compared([*map(value, [left, *others])])
                 return all(
                     map(partial(self._operate, names=names), sides[:-1], symbols, sides[1:], strict=True)
                 )

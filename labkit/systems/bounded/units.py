@@ -19,6 +19,7 @@ class Units:
     def __init__(self, question: str, functions: Iterable[Function]) -> None:
         figures = [quantity_of(figure) for figure in figures_in(question)]
         self._given = set(map(size_of, figures))
+        self._percents = {one.magnitude: one for one in figures if has_unit(one) and one.units == "percent"}
         self._asked = units_in(question)
         self._named = [*self._asked, *(one.units for one in figures if has_unit(one))]
         self.functions = [self._with_units(one) for one in functions]
@@ -36,6 +37,12 @@ class Units:
     def attached(self, number: float) -> Any:
         """The 600 of "600 g" weighs something, so a tool that takes kilograms gets 0.6."""
         return number * self._of_figures[number] if number in self._of_figures else number
+
+    def compared(self, sides: list[Any]) -> list[Any]:
+        """Beside a rate, the 0.5 of "0.5%" is no half."""
+        if not any(has_unit(one) and one.units == "percent" for one in sides):
+            return sides
+        return [self._percents.get(one, one) if isinstance(one, int | float) else one for one in sides]
 
     def only_converts(self, amount: Any, factor: Any) -> bool:
         """Whether the factor is the model's own try at another unit, as in grams ÷ 1000."""

@@ -80,9 +80,13 @@ def handed_out(value: Any, schema: Schema, name: str) -> Any:
         case Name(kind=kind) if kind and schema.get("kind", kind) != kind:
             raise Fault(f"{value} is a {kind}, and no {schema['kind']}")
         case str() if "enum" in schema:
-            for choice in schema["enum"]:
-                if words_in(str(choice)) == words_in(value):
-                    return choice
+            # By its words alone, "A-" is also "A+".
+            for spelled in str, str.casefold, words_in:
+                if (
+                    len(fitting := [one for one in schema["enum"] if spelled(str(one)) == spelled(value)])
+                    == 1
+                ):
+                    return fitting[0]
             raise Fault(f"{value} is no {name}: there are {worded(schema['enum'])}")
         case dict() if schema.get("type") == "string":
             raise Fault(f"a whole record is no {name}")
